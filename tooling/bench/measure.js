@@ -9,6 +9,8 @@ import { answerOf, LEAD_PROMPT, MODELS, userPrompt, WORKER_DESCRIPTION, workerPr
 
 const here = (...path) => join(import.meta.dirname, ...path);
 const PROVIDERS = { chat: "compatible", messages: "anthropic", responses: "openai" };
+/** As long as a real one, since Convoke looks for such a key in all that it stores and streams. */
+const KEY = `sk-bench-${"0123456789".repeat(9)}`;
 
 function convokeCalls(tasks, { mode }) {
   if (mode === "fork") return [{ name: "fork", input: { tasks } }];
@@ -99,9 +101,9 @@ export async function measure(name, api, workload, nodeFlags) {
     PATH: process.env.PATH,
     HOME: folder.path,
     MASTRA_TELEMETRY_DISABLED: "1",
-    OPENAI_API_KEY: "none",
+    OPENAI_API_KEY: KEY,
     OPENAI_BASE_URL: `${url}/v1`,
-    ANTHROPIC_API_KEY: "none",
+    ANTHROPIC_API_KEY: KEY,
     ANTHROPIC_BASE_URL: url,
   };
   const child = spawn(process.execPath, [...nodeFlags, "--require", here("meter.cjs"), ...commandOf(name, job)], {
