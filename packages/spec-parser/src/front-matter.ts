@@ -25,15 +25,18 @@ function skipPreamble(text: string): number {
   }
 }
 
+const AGENT_LABEL = /^chat(?:agent|mode)$/i;
+const TEXT_LABEL = /^(?:markdown|md|ya?ml|prompt|instructions)?$/i;
+
 /** Editors and chat tools hand over a whole file inside a code fence. Its opening line stays, blank, for line numbers. */
 function unwrap(text: string): string {
   const start = skipPreamble(text);
-  const opening = /^(`{3,})(?:chatagent|chatmode|markdown|md|ya?ml|prompt|instructions)?[ \t]*(?=\n---)/i.exec(
-    text.slice(start, start + 100),
-  );
-  const inside = opening && text.slice(start + opening[0].length).trimEnd();
-  if (!inside?.endsWith(`\n${opening?.[1]}`)) return text;
-  return text.slice(0, start) + inside.slice(0, inside.lastIndexOf("\n"));
+  const [opening, fence, label = ""] = /^(`{3,})([a-z]*)[ \t]*(?=\n---)/i.exec(text.slice(start, start + 100)) ?? [];
+  if (!opening || !(AGENT_LABEL.test(label) || TEXT_LABEL.test(label))) return text;
+  const inside = text.slice(start + opening.length).trimEnd();
+  if (inside.endsWith(`\n${fence}`)) return text.slice(0, start) + inside.slice(0, inside.lastIndexOf("\n"));
+  // The end of the fence is often lost. Unless its label says what it holds, it may then be a sample in a document.
+  return AGENT_LABEL.test(label) ? text.slice(0, start) + inside : text;
 }
 
 const indentOf = (line: string): number => line.length - line.trimStart().length;
