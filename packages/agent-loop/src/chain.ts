@@ -1,15 +1,21 @@
 import type { Run } from "@convoke/core";
 
 type Step<Argument, Result> = (argument: Argument) => Promise<Result>;
+type Wrapper<Argument, Result> = (run: Run, argument: Argument, next: Step<Argument, Result>) => Promise<Result>;
 
-/** Nests `innermost` in the wrappers, the first one outermost. */
-export function chain<Argument, Result>(
-  wrappers: readonly ((run: Run, argument: Argument, next: Step<Argument, Result>) => Promise<Result>)[],
+/** Calls `innermost` inside the wrappers, the first one outermost. One that throws at once still gives a promise. */
+export function through<Argument, Result>(
+  wrappers: readonly Wrapper<Argument, Result>[],
   run: Run,
+  argument: Argument,
   innermost: Step<Argument, Result>,
-): Step<Argument, Result> {
-  return wrappers.reduceRight<Step<Argument, Result>>(
-    (next, wrap) => (argument) => wrap(run, argument, next),
-    innermost,
-  );
+  index = 0,
+): Promise<Result> {
+  const wrap = wrappers[index];
+  if (!wrap) return innermost(argument);
+  try {
+    return wrap(run, argument, (passed) => through(wrappers, run, passed, innermost, index + 1));
+  } catch (error) {
+    return Promise.reject(error);
+  }
 }

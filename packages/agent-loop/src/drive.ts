@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import {
+  type AgentSpec,
   type ContentPart,
   type EntryBody,
   type EntryOf,
@@ -15,7 +16,7 @@ import {
   type RunIdentity,
   type Settings,
 } from "@convoke/core";
-import { chain } from "./chain.js";
+import { through } from "./chain.js";
 import { cancelChildren } from "./children.js";
 import { createClock, type ParentClock } from "./clock.js";
 import { refreshHead } from "./head.js";
@@ -82,22 +83,15 @@ async function runToEnd(live: Live, opening: Spell["opening"], abort: (reason: u
     abort(new LimitError("timeout", `It ran out of time after ${seconds} s.`)),
   );
 
-  async function steps(): Promise<Outcome> {
-    if (!run.parent && live.run.head && opening.at(-1)?.type === "turn-start") await refreshHead(live, live.run.head);
-    return takeSteps(live);
-  }
   const explain = (error: unknown): Outcome => outcomeOfError(live, error);
-  const wrapped = chain<void, Outcome>(
-    tree.plugins
-      .filter(({ wrapRun }) => wrapRun)
-      .map((plugin) => async (_run, _, next) => plugin.wrapRun?.(run, next) as Promise<Outcome>),
-    run,
-    () => steps().catch(explain),
-  );
-  const outcome = await wrapped().catch(explain);
+  function steps(): Promise<Outcome> {
+    const oldHead = !run.parent && opening.at(-1)?.type === "turn-start" ? run.head : undefined;
+    return (oldHead ? refreshHead(live, oldHead).then(() => takeSteps(live)) : takeSteps(live)).catch(explain);
+  }
+  const outcome = await through(tree.hooks.wrapRun, run, undefined, steps).catch(explain);
 
   live.ending = true;
-  await cancelChildren(live, "Its parent ended.");
+  if (live.children.size > 0) await cancelChildren(live, "Its parent ended.");
   await live.record({ type: "run-end", ...outcome, usage: state.usage, clockMs: clock.spentMs() });
   return outcome;
 }
@@ -132,11 +126,20 @@ export function resumeOpening(state: RunState, settings?: Settings): EntryBody[]
   return [resume, { type: "input", text: notice("resumed", "Your last reply was cut short. Give your answer now.") }];
 }
 
-async function driveChild(parent: Live, start: Start, signal: AbortSignal): Promise<Outcome> {
-  const { tree, run, clock } = parent;
-  if (start.host === undefined) {
-    return driveHere(tree, identityOf(start, await tree.blobs.get(start.spec), run), signal, clock);
-  }
+function driveChild({ tree, run, clock }: Live, start: Start, signal: AbortSignal): Promise<Outcome> {
+  if (start.host !== undefined) return driveOnHost(tree, start, start.host, signal, clock);
+  return tree.blobs
+    .get<AgentSpec>(start.spec)
+    .then((agent) => driveHere(tree, identityOf(start, agent, run), signal, clock));
+}
+
+async function driveOnHost(
+  tree: Tree,
+  start: Start,
+  name: string,
+  signal: AbortSignal,
+  clock: ParentClock,
+): Promise<Outcome> {
   const { journal, turn, settings, emit, slots } = tree;
   const { state } = await loadState(tree, start);
   const recorded = await finalOutcome(tree, start, state);
@@ -150,8 +153,8 @@ async function driveChild(parent: Live, start: Start, signal: AbortSignal): Prom
     wasStalled = stalled;
   };
   try {
-    const host = tree.options.hosts?.[start.host];
-    if (!host) throw new Error(`This runtime has no host "${start.host}".`);
+    const host = tree.options.hosts?.[name];
+    if (!host) throw new Error(`This runtime has no host "${name}".`);
     return await host.run(job, { signal, emit, slots, journal, onStall });
   } catch (error) {
     await closeLeftovers(tree, start.runId, start.seq, "The process of its parent ended.");
@@ -176,7 +179,7 @@ export async function driveHere(
 ): Promise<Outcome> {
   const { start } = identity;
   const { state, inherited } = await loadState(tree, start);
-  const recorded = await finalOutcome(tree, start, state);
+  const recorded = state.end && (await finalOutcome(tree, start, state));
   if (recorded) return recorded;
   let opening: EntryBody[];
   if (state.turn === 0) {

@@ -10,7 +10,8 @@ async function gatherTools({ run, tree: { hooks } }: Live): Promise<Toolbox> {
   const granted = new Map<string, Tool>();
   const withheld = new Map<string, string>();
   for (const toolsOf of hooks.tools) {
-    for (const tool of await toolsOf(run)) {
+    const offered = toolsOf(run);
+    for (const tool of "then" in offered ? await offered : offered) {
       if (granted.has(tool.name) || withheld.has(tool.name)) continue;
       let reason: string | undefined;
       for (const withhold of hooks.withhold) reason ??= withhold(run, tool);
@@ -25,7 +26,10 @@ async function buildHead(live: Live): Promise<Head> {
   live.toolbox = undefined;
   const tools = [...(await toolboxOf(live)).granted.values()];
   const sections: PromptSection[] = [{ id: "agent", text: live.run.agent.body }];
-  for (const prompt of live.tree.hooks.prompt) sections.push(...(await prompt(live.run, tools)));
+  for (const prompt of live.tree.hooks.prompt) {
+    const added = prompt(live.run, tools);
+    sections.push(...("then" in added ? await added : added));
+  }
   return { sections, tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })) };
 }
 

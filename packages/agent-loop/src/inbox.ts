@@ -6,20 +6,24 @@ function inboxStream(runId: string): string {
   return `inbox/${runId}`;
 }
 
-export async function unreadMail(journal: Journal, runId: string, state: RunState): Promise<EntryOf<"mail">[]> {
-  const entries = await journal.read({ stream: inboxStream(runId), after: state.mailSeq });
-  const fresh = new Map<string, EntryOf<"mail">>();
-  for (const entry of entries) {
-    if (entry.type === "mail" && !state.mailIds.has(entry.id) && !fresh.has(entry.id)) fresh.set(entry.id, entry);
-  }
-  return [...fresh.values()];
+export function unreadMail(journal: Journal, runId: string, state: RunState): Promise<EntryOf<"mail">[]> {
+  return journal.read({ stream: inboxStream(runId), after: state.mailSeq }).then((entries) => {
+    if (entries.length === 0) return [];
+    const fresh = new Map<string, EntryOf<"mail">>();
+    for (const entry of entries) {
+      if (entry.type === "mail" && !state.mailIds.has(entry.id) && !fresh.has(entry.id)) fresh.set(entry.id, entry);
+    }
+    return [...fresh.values()];
+  });
 }
 
 /** Reading is one write to the reader's own stream, so a crash can neither lose a mail nor deliver it twice. */
-export async function deliverMail({ tree, run, state, record }: Live): Promise<void> {
-  const mail = await unreadMail(tree.journal, run.id, state);
-  if (mail.length === 0) return;
-  await record(...mail.map(({ id, seq, text }): EntryBody => ({ type: "input", text, mail: { id, seq } })));
+export function deliverMail({ tree, run, state, record }: Live): Promise<void> {
+  return unreadMail(tree.journal, run.id, state).then((mail) =>
+    mail.length === 0
+      ? undefined
+      : record(...mail.map(({ id, seq, text }): EntryBody => ({ type: "input", text, mail: { id, seq } }))),
+  );
 }
 
 export function createInbox(journal: Journal, ownId: string, state: RunState, runSignal: AbortSignal): Inbox {

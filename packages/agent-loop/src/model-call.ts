@@ -8,7 +8,7 @@ import {
   messageOf,
   type ProviderError,
 } from "@convoke/core";
-import { chain } from "./chain.js";
+import { through } from "./chain.js";
 import type { Live } from "./live.js";
 import type { RetryPolicy } from "./options.js";
 
@@ -25,14 +25,20 @@ export interface Answered extends ModelReply {
 /** Calls the model through the plugins until an attempt succeeds or no retry is left. */
 export async function callModel(live: Live, request: ModelRequest, purpose?: string): Promise<Answered> {
   const { run, tree } = live;
-  const policy = { ...DEFAULT_RETRY, ...tree.options.retry };
   let sent: ModelCall | undefined;
-  const attemptOnce = chain<ModelCall, ModelReply>(tree.hooks.wrapModel, run, (call) =>
-    inSlot(live, call.signal, () => {
+  async function inSlot(call: ModelCall): Promise<ModelReply> {
+    const queued = tree.slots.take(call.signal);
+    if (queued) await run.offTheClock(queued);
+    live.clock.count("working", 1);
+    try {
+      call.signal.throwIfAborted();
       sent = call;
-      return call.model.generate(call.request, call);
-    }),
-  );
+      return await call.model.generate(call.request, call);
+    } finally {
+      live.clock.count("working", -1);
+      tree.slots.give();
+    }
+  }
   const onDelta = ({ type, text }: Delta): void => {
     if (type === "text-delta") live.partial += text;
     tree.emit({ type, text, runId: run.id });
@@ -52,7 +58,7 @@ export async function callModel(live: Live, request: ModelRequest, purpose?: str
         purpose,
         onDelta: purpose ? undefined : onDelta,
       };
-      const reply = await attemptOnce(call);
+      const reply = await through(tree.hooks.wrapModel, run, call, inSlot);
       live.partial = "";
       return { ...reply, model: modelUsed() };
     } catch (error) {
@@ -61,25 +67,13 @@ export async function callModel(live: Live, request: ModelRequest, purpose?: str
       const failure = isConvokeError(error, "provider_failed") ? error : undefined;
       if (!failure && !sent) throw error;
       if (failure?.othersProgress && excused < MOST_EXCUSED) excused += 1;
+      const policy = { ...DEFAULT_RETRY, ...tree.options.retry };
       const delayMs = failure && delayBeforeRetry(failure, Math.max(1, attempt - excused), policy);
       const reason = messageOf(error);
       await live.record({ type: "retry", attempt, reason, delayMs, model: modelUsed(), usage: failure?.usage });
       if (delayMs === undefined) throw error;
       await run.offTheClock(sleep(delayMs, undefined, { signal: run.signal }));
     }
-  }
-}
-
-async function inSlot(live: Live, signal: AbortSignal, generate: () => Promise<ModelReply>): Promise<ModelReply> {
-  const queued = live.tree.slots.take(signal);
-  if (queued) await live.run.offTheClock(queued);
-  live.clock.count("working", 1);
-  try {
-    signal.throwIfAborted();
-    return await generate();
-  } finally {
-    live.clock.count("working", -1);
-    live.tree.slots.give();
   }
 }
 

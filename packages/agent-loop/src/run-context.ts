@@ -1,4 +1,4 @@
-import { ConvokeError, type EntryBody, type Model, type RunIdentity, toParts } from "@convoke/core";
+import { ConvokeError, type Entry, type EntryBody, type Model, type RunIdentity, toParts } from "@convoke/core";
 import { attach, type DriveChild, register, startOf } from "./children.js";
 import type { Clock } from "./clock.js";
 import { rebuildHead, toolboxOf } from "./head.js";
@@ -22,12 +22,17 @@ export interface LiveParts {
 export function createLive({ tree, identity, state, model, signal, clock, driveChild }: LiveParts): Live {
   const { id } = identity;
 
-  async function record(...entries: EntryBody[]): Promise<void> {
-    if (live.asking && entries.some(({ type }) => type === "input" || type === "view")) {
-      throw new ConvokeError("invalid_input", "History cannot change during a model call. Post to the inbox instead.");
-    }
-    fold((await tree.journal.append(id, id, entries)) ?? [], state);
+  function take(stored: readonly Entry[] = []): void {
+    fold(stored, state);
     run.messages = state.messages;
+  }
+
+  function record(...entries: EntryBody[]): Promise<void> {
+    if (live.asking && entries.some(({ type }) => type === "input" || type === "view")) {
+      const advice = "History cannot change during a model call. Post to the inbox instead.";
+      return Promise.reject(new ConvokeError("invalid_input", advice));
+    }
+    return tree.journal.append(id, id, entries).then(take);
   }
 
   // Getters of its own would make each run a slow object, of twice the size. So what changes is copied to it.
@@ -57,7 +62,10 @@ export function createLive({ tree, identity, state, model, signal, clock, driveC
 
     offTheClock(work) {
       clock.count("held", 1);
-      return work.finally(() => clock.count("held", -1));
+      // Beside the caller's own wait, and ahead of it: `finally` would put three more promises in its way.
+      const release = (): void => clock.count("held", -1);
+      work.then(release, release);
+      return work;
     },
     async callModel(purpose, request) {
       const reply = await callModel(live, request, purpose);

@@ -8,6 +8,7 @@ import {
   textOf,
 } from "@convoke/core";
 import { rebuildHead } from "./head.js";
+import { inOrder } from "./hooks.js";
 import { deliverMail } from "./inbox.js";
 import type { Live } from "./live.js";
 import { type Answered, callModel } from "./model-call.js";
@@ -25,7 +26,8 @@ export async function takeSteps(live: Live): Promise<Outcome> {
     const cut = verdictOnCutReply(state);
     if (cut) return cut;
     await deliverMail(live);
-    const answer = await finalAnswer(live);
+    const last = state.messages.at(-1);
+    const answer = last?.role === "assistant" && state.stop === "end" ? await finalAnswer(live, last) : undefined;
     if (answer !== undefined) return { status: "completed", text: answer };
     await askModel(live);
   }
@@ -39,17 +41,19 @@ function verdictOnCutReply({ stop, cutsInARow, messages, lastText: text }: RunSt
   return { status: "limit", limit: "output", text, reason: "The reply was cut by its output cap." };
 }
 
-/** Gives the model's answer, unless there is none yet or a plugin has more for it to do. */
-async function finalAnswer(live: Live): Promise<string | undefined> {
-  const last = live.state.messages.at(-1);
-  if (last?.role !== "assistant" || live.state.stop !== "end") return undefined;
+/** Gives the model's answer, unless a plugin has more for it to do. */
+async function finalAnswer(live: Live, last: AssistantMessage): Promise<string | undefined> {
   const answer = textOf(last.content, "");
   for (const beforeEnd of live.tree.hooks.beforeEnd) {
-    await beforeEnd(live.run, answer);
+    const working = beforeEnd(live.run, answer);
+    // Mail was delivered a moment ago, and a hook that returns at once has waited for no more.
+    if (!working) continue;
+    await working;
     live.run.signal.throwIfAborted();
     await deliverMail(live);
     if (live.state.messages.at(-1) !== last) return undefined;
   }
+  live.run.signal.throwIfAborted();
   return answer;
 }
 
@@ -71,7 +75,7 @@ async function replyOrRecover(live: Live): Promise<Answered> {
   const { run, state, tree } = live;
   for (let recoveries = 0; ; recoveries++) {
     // After a recovery too: one that rebuilt the head has dropped the news that was appended to the old one.
-    for (const beforeModel of tree.hooks.beforeModel) await beforeModel(run);
+    await inOrder(tree.hooks.beforeModel, run, undefined);
     const head = live.run.head ?? { sections: [], tools: [] };
     // A fork must ask as its parent does, or the cache misses.
     const { effort } = (run.start.base ? (run.parent ?? run) : run).agent;

@@ -12,8 +12,9 @@ import {
   toToolOutput,
   WaitingError,
 } from "@convoke/core";
-import { chain } from "./chain.js";
+import { through } from "./chain.js";
 import { toolboxOf } from "./head.js";
+import { inOrder } from "./hooks.js";
 import type { Live } from "./live.js";
 import { type OpenCall, openCalls } from "./state.js";
 
@@ -68,20 +69,20 @@ export async function runToolCalls(live: Live): Promise<void> {
   if (waiting) throw new WaitingError(pending);
 }
 
-export async function withinGrace<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value | undefined> {
-  const { promise: givenUp, resolve } = Promise.withResolvers<undefined>();
-  let timer: NodeJS.Timeout | undefined;
-  const countDown = (): void => {
-    timer = setTimeout(resolve, GRACE_MS, undefined);
-  };
-  if (signal.aborted) countDown();
-  signal.addEventListener("abort", countDown);
-  try {
-    return await Promise.race([work, givenUp]);
-  } finally {
-    signal.removeEventListener("abort", countDown);
-    clearTimeout(timer);
-  }
+export function withinGrace<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value | undefined> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const countDown = (): void => {
+      timer = setTimeout(resolve, GRACE_MS, undefined);
+    };
+    const standDown = (): void => {
+      signal.removeEventListener("abort", countDown);
+      clearTimeout(timer);
+    };
+    if (signal.aborted) countDown();
+    else signal.addEventListener("abort", countDown);
+    work.then(resolve, reject).then(standDown);
+  });
 }
 
 async function settle(live: Live, { call, started }: OpenCall): Promise<ToolOutput> {
@@ -102,15 +103,15 @@ async function settle(live: Live, { call, started }: OpenCall): Promise<ToolOutp
     return errorOutput(`${cause} Do not call it again. Your tools: ${[...granted.keys()].join(", ") || "none"}.`);
   }
 
-  const wrapped = chain<ToolCall, ToolOutput>(tree.hooks.wrapTool, run, (final) => guardAndExecute(live, final));
-  return wrapped({ id: call.id, tool, input: await parseArguments(tool, call) });
+  const parsed = { id: call.id, tool, input: await parseArguments(tool, call) };
+  return through(tree.hooks.wrapTool, run, parsed, (final) => guardAndExecute(live, final));
 }
 
 async function parseArguments(tool: Tool, call: ToolCallPart): Promise<unknown> {
   try {
     if (call.malformed !== undefined) throw new Error(`they are not a JSON object: ${call.malformed.slice(0, 200)}`);
     // A copy, because history must not change if the tool writes to its input.
-    return await tool.parse(structuredClone(call.input));
+    return await tool.parse(JSON.parse(JSON.stringify(call.input ?? null)));
   } catch (error) {
     throw new Error(`Invalid arguments for "${tool.name}": ${messageOf(error)}\nMend them and call it again.`);
   }
@@ -118,7 +119,7 @@ async function parseArguments(tool: Tool, call: ToolCallPart): Promise<unknown> 
 
 async function guardAndExecute({ run, tree, record }: Live, call: ToolCall): Promise<ToolOutput> {
   const { id: callId, tool, input } = call;
-  for (const guard of tree.hooks.guard) await guard(run, call);
+  await inOrder(tree.hooks.guard, run, call);
   run.signal.throwIfAborted();
   // As JSON, since a schema may turn arguments into values that no store can keep.
   await record({ type: "tool-start", callId, name: tool.name, input: asJson(input) });

@@ -103,18 +103,13 @@ export async function hold<Result>(
     onAppend(entries) {
       for (const entry of entries) if (entry.type !== "blob") emit(entry);
     },
+    onFailure: (error) => broken.abort(error),
   });
-  const fail = (error: unknown): never => {
-    broken.abort(error);
-    throw error;
-  };
   const journal: Journal = {
     ...plain,
     // After one write has failed, none may follow it: the journal must stay a true prefix of what happened.
-    append: (...args) =>
-      broken.signal.aborted ? Promise.reject(broken.signal.reason) : plain.append(...args).catch(fail),
-    read: (query) => plain.read(query).catch(fail),
-    sync: () => plain.sync().catch(fail),
+    append: (stream, runId, entries, ifLast) =>
+      broken.signal.aborted ? Promise.reject(broken.signal.reason) : plain.append(stream, runId, entries, ifLast),
   };
 
   const stopped = signal ? AbortSignal.any([signal, broken.signal]) : broken.signal;

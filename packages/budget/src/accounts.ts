@@ -90,9 +90,12 @@ function add(sum: Sum, { tokens, cost }: Amount, sign = 1): void {
 }
 
 function accountOf({ accounts }: Books, id: string): Account {
-  const found = accounts.get(id) ?? { spent: { ...NOTHING }, assumed: { ...NOTHING }, held: { ...NOTHING }, holds: 0 };
-  accounts.set(id, found);
-  return found;
+  let account = accounts.get(id);
+  if (!account) {
+    account = { spent: { ...NOTHING }, assumed: { ...NOTHING }, held: { ...NOTHING }, holds: 0 };
+    accounts.set(id, account);
+  }
+  return account;
 }
 
 export function post(books: Books, { settle = [], atLeast, hold = [] }: Posting, seq = 0, holder = ""): void {
@@ -113,9 +116,10 @@ export function post(books: Books, { settle = [], atLeast, hold = [] }: Posting,
     spent.tokens = Math.max(spent.tokens, atLeast[1]);
   }
   for (const each of hold) {
-    books.open.set(each.id, { ...each, seq, holder });
-    books.nextId = each.id + 1;
-    for (const scope of each.scopes) {
+    const { id, run, scopes, tokens, cost, replies } = each;
+    books.open.set(id, { id, run, scopes, tokens, cost, replies, seq, holder });
+    books.nextId = id + 1;
+    for (const scope of scopes) {
       const account = accountOf(books, scope);
       add(account.held, each);
       account.holds += 1;
@@ -174,5 +178,6 @@ export function judge(books: Books, claim: Claim): Verdict {
     return holds > 0 && UNITS.some(passes);
   });
   if (crowded.length > 0) return { waitFor: crowded.map(({ id }) => id) };
-  return { hold: { id: books.nextId, run, scopes: scopes.map(({ id }) => id), ...worst, replies }, cap, lowered };
+  const { tokens, cost } = worst;
+  return { hold: { id: books.nextId, run, scopes: scopes.map(({ id }) => id), tokens, cost, replies }, cap, lowered };
 }

@@ -1,4 +1,5 @@
 import {
+  type Awaitable,
   type Entry,
   type EntryOf,
   type Message,
@@ -33,10 +34,12 @@ function previousIn(entries: readonly Entry[], inherited?: Entry): Previous | un
 }
 
 /** From the journal, so that it holds after a resume. A new fork builds on its parent's reply. */
-export async function previousOf({ entries, start: { base, parentId }, journal }: Run): Promise<Previous | undefined> {
+export function previousOf({ entries, start: { base, parentId }, journal }: Run): Awaitable<Previous | undefined> {
   const own = previousIn(entries);
   if (own || !base) return own;
-  return previousIn(entries, (await journal.read({ stream: parentId, after: base.seq - 1, only: "first" }))[0]);
+  return journal
+    .read({ stream: parentId, after: base.seq - 1, only: "first" })
+    .then(([reply]) => previousIn(entries, reply));
 }
 
 function partBound(part: Message["content"][number]): number {
@@ -56,8 +59,11 @@ function partBound(part: Message["content"][number]): number {
 const bounds = new WeakMap<object, number>();
 
 function once(value: object, measure: () => number): number {
-  const tokens = bounds.get(value) ?? measure();
-  bounds.set(value, tokens);
+  let tokens = bounds.get(value);
+  if (tokens === undefined) {
+    tokens = measure();
+    bounds.set(value, tokens);
+  }
   return tokens;
 }
 

@@ -11,7 +11,7 @@ import {
   type RunIdentity,
   type Usage,
 } from "@convoke/core";
-import { type Claim, NOTHING, type Scope } from "./accounts.js";
+import { type Claim, NOTHING, type Scope, type Shortage } from "./accounts.js";
 import { type ExplainMiss, missFinder } from "./cache-miss.js";
 import { type FactsOf, modelFacts } from "./facts.js";
 import type { ModelFacts } from "./known-models.js";
@@ -115,10 +115,8 @@ export function budget({ factsOf = modelFacts(), explainMiss }: BudgetOptions = 
     return purse;
   }
 
-  async function reserve(run: Run, call: ModelCall, claim: Claim): Promise<Reservation> {
-    const answer = await run.offTheClock(purseOf(run).reserve(claim, call.signal));
-    if (!("stop" in answer)) return answer;
-    const stop = stopOf(run, answer.stop);
+  function stopAt(run: Run, shortage: Shortage): never {
+    const stop = stopOf(run, shortage);
     stops.set(run, stop);
     throw new LimitError(stop.limit, stop.reason);
   }
@@ -146,7 +144,8 @@ export function budget({ factsOf = modelFacts(), explainMiss }: BudgetOptions = 
       const scopes = scopesOf(run, call.model, facts.price);
       const previous = scopes.length > 0 || call.model.cache ? await previousOf(run) : undefined;
       const claim = scopes.length > 0 && claimOf(run, call, scopes, facts, promptBound(run, call, previous));
-      const reservation = claim ? await reserve(run, call, claim) : undefined;
+      const reservation = claim ? await run.offTheClock(purseOf(run).reserve(claim, call.signal)) : undefined;
+      if (reservation && "stop" in reservation) return stopAt(run, reservation.stop);
       const sentAt = Date.now();
       const reply = await attempt(call, next, facts.price, reservation);
       if (call.purpose) return reply;

@@ -44,9 +44,13 @@ export interface Purse {
   hasUnreported(run: string): boolean;
 }
 
-interface Waiter extends PromiseWithResolvers<Awaited<ReturnType<Purse["reserve"]>>> {
+interface Waiter {
   readonly claim: Claim;
   readonly signal: AbortSignal;
+  /** Listens to the signal. */
+  readonly leave: () => void;
+  readonly resolve: (answer: Awaited<ReturnType<Purse["reserve"]>>) => void;
+  readonly reject: (reason: unknown) => void;
 }
 
 type Answer = Exclude<Verdict, { readonly waitFor: unknown }>;
@@ -122,7 +126,7 @@ export function createPurse(journal: Journal, { turn, holder, maxOpen }: PurseOp
     const { answers, crowded } = await ledger.transact(holder, (books) => decide(books, settle));
     atLeast = undefined;
     for (const [waiter, answer] of answers) {
-      waiters.delete(waiter);
+      dismiss(waiter);
       waiter.resolve("stop" in answer ? answer : reservationOf(answer));
     }
     const onOthers = crowded && ledger.state.open.size > mine.size + unwritten.length;
@@ -131,6 +135,11 @@ export function createPurse(journal: Journal, { turn, holder, maxOpen }: PurseOp
       void schedule();
     } else if (!crowded) stopWatching();
     if (onOthers && (await collect(() => false))) void schedule();
+  }
+
+  function dismiss(waiter: Waiter): boolean {
+    waiter.signal.removeEventListener("abort", waiter.leave);
+    return waiters.delete(waiter);
   }
 
   function stopWatching(): void {
@@ -146,8 +155,7 @@ export function createPurse(journal: Journal, { turn, holder, maxOpen }: PurseOp
         await round();
       } catch (error) {
         // A journal that fails stops the tree by itself.
-        for (const waiter of waiters) waiter.reject(error);
-        waiters.clear();
+        for (const waiter of waiters) if (dismiss(waiter)) waiter.reject(error);
         stopWatching();
       }
     });
@@ -176,19 +184,15 @@ export function createPurse(journal: Journal, { turn, holder, maxOpen }: PurseOp
 
   return {
     hasUnreported: (run) => ledger.state.unreported.has(run),
-    async reserve(claim, signal) {
-      signal.throwIfAborted();
-      const waiter: Waiter = { claim, signal, ...Promise.withResolvers() };
-      // A round under way may still grant it, and the caller then settles as for any call that was not sent.
-      const leave = (): unknown => schedule().then(() => waiters.delete(waiter) && waiter.reject(signal.reason));
-      waiters.add(waiter);
-      signal.addEventListener("abort", leave);
-      if (mine.size < maxOpen) void schedule();
-      try {
-        return await waiter.promise;
-      } finally {
-        signal.removeEventListener("abort", leave);
-      }
-    },
+    reserve: (claim, signal) =>
+      new Promise((resolve, reject) => {
+        signal.throwIfAborted();
+        // A round under way may still grant it, and the caller then settles as for any call that was not sent.
+        const leave = (): unknown => schedule().then(() => dismiss(waiter) && reject(signal.reason));
+        const waiter: Waiter = { claim, signal, leave, resolve, reject };
+        waiters.add(waiter);
+        signal.addEventListener("abort", leave);
+        if (mine.size < maxOpen) void schedule();
+      }),
   };
 }

@@ -65,7 +65,9 @@ function apply(gauge: Gauge, entry: Entry): void {
       if (entry.usage && promptTokens(entry.usage) > 0) {
         gauge.accepted = promptTokens(entry.usage);
         if (gauge.floorPending) gauge.floor = gauge.accepted;
-        Object.assign(gauge, { tokens: gauge.accepted + entry.usage.outputTokens, stale: false, floorPending: false });
+        gauge.tokens = gauge.accepted + entry.usage.outputTokens;
+        gauge.stale = false;
+        gauge.floorPending = false;
       } else gauge.tokens += partsTokens(entry.message.content);
       break;
     case "head":

@@ -39,16 +39,15 @@ export function compaction({ defaults, factsOf, beforeCompact }: CompactionOptio
   /** Runs whose last reply filled the window, with the size at which it did. */
   const filled = new WeakMap<Run, number>();
 
-  async function limitOf(run: Run, { tokens, overflow }: Gauge): Promise<number> {
+  function limitOf(run: Run, { tokens, overflow }: Gauge): Awaitable<number> {
     const { model } = run;
     if (factsOf && tokens >= SHORT_HISTORY_TOKENS && !known.has(model.id)) {
       const warn = (error: unknown): undefined => void run.warn(`${NAME}: ${messageOf(error)}`);
       known.set(model.id, Promise.try(factsOf, model).catch(warn));
     }
-    const facts = await known.get(model.id);
-    const limit = triggerTokens({ ...facts, contextWindow: model.contextWindow ?? facts?.contextWindow });
-    if (overflow?.model !== model.id) return limit;
-    return Math.min(limit, Math.max(overflow.overflowAt * WINDOW_SHARE, LEAST_LIMIT));
+    return (
+      known.get(model.id)?.then((facts) => limitFor(model, facts, overflow)) ?? limitFor(model, undefined, overflow)
+    );
   }
 
   function countsOf({ agent }: Run): { trigger: number; keep: number } {
@@ -73,31 +72,38 @@ export function compaction({ defaults, factsOf, beforeCompact }: CompactionOptio
     return Boolean(view);
   }
 
+  function compactIfDue(run: Run, gauge: Gauge, limit: number): Promise<void> | undefined {
+    const { trigger, keep } = countsOf(run);
+    const byTokens = gauge.tokens >= Math.max(limit, gauge.floor + limit * REGROWTH);
+    const isDue = byTokens
+      ? canShorten(run, limit)
+      : run.messages.length >= trigger && findCut(run.messages, keep, limit) > 1;
+    return isDue ? attempt(run, limit).then(() => {}) : undefined;
+  }
+
   return {
     name: NAME,
 
-    async beforeModel(run) {
+    beforeModel(run) {
       const gauge = gaugeOf(run);
       // A new fork has the history that its parent has just sent, and its siblings share it in the cache.
-      if (gauge.replies === 0 || gauge.replies < gauge.quietUntil || gauge.recoveredAt === gauge.replies) return;
-      const limit = await limitOf(run, gauge);
-      const { trigger, keep } = countsOf(run);
-      const byTokens = gauge.tokens >= Math.max(limit, gauge.floor + limit * REGROWTH);
-      if (
-        byTokens ? canShorten(run, limit) : run.messages.length >= trigger && findCut(run.messages, keep, limit) > 1
-      ) {
-        await attempt(run, limit);
-      }
+      if (gauge.replies === 0 || gauge.replies < gauge.quietUntil || gauge.recoveredAt === gauge.replies)
+        return undefined;
+      const limit = limitOf(run, gauge);
+      return typeof limit === "number"
+        ? compactIfDue(run, gauge, limit)
+        : limit.then((most) => compactIfDue(run, gauge, most));
     },
 
-    async wrapModel(run, call, next) {
+    wrapModel(run, call, next) {
       if (call.purpose) return next(call);
       const gauge = gaugeOf(run);
       gauge.cacheKey = call.request.cacheKey;
-      const reply = await next(call);
-      if (reply.stop !== "context" || !mayRecover(run, gauge)) return reply;
-      filled.set(run, reply.usage ? totalTokens(reply.usage) : gauge.tokens);
-      throw new ProviderError("context_overflow", "The reply filled the context window.", { usage: reply.usage });
+      return next(call).then((reply) => {
+        if (reply.stop !== "context" || !mayRecover(run, gauge)) return reply;
+        filled.set(run, reply.usage ? totalTokens(reply.usage) : gauge.tokens);
+        throw new ProviderError("context_overflow", "The reply filled the context window.", { usage: reply.usage });
+      });
     },
 
     async recover(run, error) {
@@ -113,6 +119,12 @@ export function compaction({ defaults, factsOf, beforeCompact }: CompactionOptio
       return (await attempt(run, Math.min(await limitOf(run, gauge), sure))) || wasCut;
     },
   };
+}
+
+function limitFor(model: Model, facts: ModelFacts | undefined, overflow: Gauge["overflow"]): number {
+  const limit = triggerTokens({ ...facts, contextWindow: model.contextWindow ?? facts?.contextWindow });
+  if (overflow?.model !== model.id) return limit;
+  return Math.min(limit, Math.max(overflow.overflowAt * WINDOW_SHARE, LEAST_LIMIT));
 }
 
 function mayRecover(run: Run, gauge: Gauge): boolean {

@@ -183,7 +183,9 @@ const systemTexts = new WeakMap<Head, string>();
 
 /** The system prompt as it is sent. */
 export function systemOf(head: Head): string {
-  const text = systemTexts.get(head) ?? head.sections.flatMap((section) => section.text || []).join("\n\n");
+  const known = systemTexts.get(head);
+  if (known !== undefined) return known;
+  const text = head.sections.flatMap((section) => section.text || []).join("\n\n");
   systemTexts.set(head, text);
   return text;
 }

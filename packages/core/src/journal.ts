@@ -22,26 +22,39 @@ export interface Journal {
 export interface JournalOptions {
   readonly lease?: Lease;
   readonly onAppend?: (entries: readonly Entry[]) => void;
+  /** Hears of each failure of the store before the caller does. */
+  readonly onFailure?: (error: unknown) => void;
 }
 
-export function openJournal(store: Store, key: SessionKey, { lease, onAppend }: JournalOptions = {}): Journal {
+export function openJournal(
+  store: Store,
+  key: SessionKey,
+  { lease, onAppend, onFailure }: JournalOptions = {},
+): Journal {
+  function announce(stored: Entry[] | undefined): Entry[] | undefined {
+    if (stored) onAppend?.(stored);
+    return stored;
+  }
+  function fail(error: unknown): never {
+    onFailure?.(error);
+    throw error;
+  }
+
   return {
     key,
     lease,
-    async append(stream, runId, bodies, ifLast) {
+    append(stream, runId, bodies, ifLast) {
       const at = Date.now();
       const entries = bodies.map((body, index) => ({
         ...body,
         runId: typeof runId === "string" ? runId : (runId[index] as string),
         at,
       }));
-      const stored = await store.append(key, stream, entries, { ifLast, lease });
-      if (stored) onAppend?.(stored);
-      return stored;
+      return store.append(key, stream, entries, { ifLast, lease }).then(announce, fail);
     },
-    read: (options) => store.read(key, options),
+    read: (options) => store.read(key, options).catch(fail),
     watch: (listener) => store.watch(key, listener),
-    sync: () => store.sync(),
+    sync: () => store.sync().catch(fail),
   };
 }
 

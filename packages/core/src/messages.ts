@@ -68,6 +68,8 @@ export function toParts(content: Content): readonly ContentPart[] {
 
 /** The text parts alone, joined by `separator`. */
 export function textOf(parts: Message["content"], separator = "\n"): string {
+  const [only] = parts;
+  if (parts.length === 1 && only?.type === "text") return only.text;
   return parts.flatMap((part) => (part.type === "text" ? part.text : [])).join(separator);
 }
 

@@ -126,12 +126,13 @@ function isContentPart(part: Partial<Record<string, unknown>> | null): boolean {
 }
 
 export function toToolOutput(value: unknown): ToolOutput {
+  if (typeof value === "string") return { content: [{ type: "text", text: value }] };
   const { content, isError, ...rest } = (typeof value === "object" ? (value ?? {}) : {}) as Record<string, unknown>;
   // Data that merely has a `content` field must not lose its other fields.
   if (Array.isArray(content) && content.every(isContentPart) && Object.keys(rest).length === 0) {
     return isError ? { content, isError: true } : { content };
   }
-  return { content: [{ type: "text", text: typeof value === "string" ? value : (JSON.stringify(value) ?? "") }] };
+  return { content: [{ type: "text", text: JSON.stringify(value) ?? "" }] };
 }
 
 export function errorOutput(text: string): ToolOutput {

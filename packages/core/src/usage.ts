@@ -16,22 +16,24 @@ export interface Usage {
 
 export const NO_USAGE: Usage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
 
+const isUnknown = (usage: Usage): boolean => usage.cost === undefined && totalTokens(usage) > 0;
+
 function sumOfCosts(a: Usage, b: Usage): number | undefined {
-  const isUnknown = (usage: Usage): boolean => usage.cost === undefined && totalTokens(usage) > 0;
   if ((a.cost ?? b.cost) === undefined || isUnknown(a) || isUnknown(b)) return undefined;
   return (a.cost ?? 0) + (b.cost ?? 0);
 }
 
 export function addUsage(a: Usage, b: Usage = NO_USAGE): Usage {
   const cost = sumOfCosts(a, b);
-  return {
+  const sum: { -readonly [Key in keyof Usage]: Usage[Key] } = {
     inputTokens: a.inputTokens + b.inputTokens,
     cacheReadTokens: a.cacheReadTokens + b.cacheReadTokens,
     cacheWriteTokens: a.cacheWriteTokens + b.cacheWriteTokens,
     outputTokens: a.outputTokens + b.outputTokens,
-    ...(cost !== undefined && { cost }),
-    ...((a.incomplete || b.incomplete) && { incomplete: true }),
   };
+  if (cost !== undefined) sum.cost = cost;
+  if (a.incomplete || b.incomplete) sum.incomplete = true;
+  return sum;
 }
 
 export function promptTokens(usage: Usage): number {

@@ -35,7 +35,7 @@ export function createWatchers(): Watchers {
       };
     },
     notify(key) {
-      const listeners = sessions.get(sessionName(key))?.listeners;
+      const listeners = sessions.size > 0 && sessions.get(sessionName(key))?.listeners;
       if (!listeners) return;
       for (const call of [...listeners]) if (listeners.has(call)) call();
     },

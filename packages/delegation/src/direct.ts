@@ -7,6 +7,7 @@ import {
   describeOutcome,
   messageOf,
   notice,
+  type Outcome,
   type Plugin,
   type Run,
   textOf,
@@ -46,6 +47,20 @@ async function childFor(run: Run, callId: string, name: string, catalog: Catalog
   return run.spawn({ callId, agent, role: "subagent", task: textOf(content), rights });
 }
 
+async function giveTurn(run: Run, name: string, catalog: CatalogSource): Promise<Outcome> {
+  const callId = `${DIRECT}-${run.turn}`;
+  const outcome = await (await childFor(run, callId, name, catalog)).done;
+  if (outcome.status === "cancelled") run.signal.throwIfAborted();
+  if (outcome.status === "waiting") return outcome;
+  // In a later turn, the lead must not take this request for an open one.
+  const told = `${callId} ${outcome.status}`;
+  if (!run.notes(DIRECT).includes(told)) {
+    const text = `The user gave that request to the agent "${name}". Its report:\n${describeOutcome(outcome)}`;
+    await run.note(DIRECT, told, notice("direct", text));
+  }
+  return outcome;
+}
+
 /**
  * Gives a turn whose settings have an `agent` option to that agent, as the lead's child. The lead calls no model, and
  * ends as the child does. Put it after the plugins whose `wrapRun` serves the whole tree, such as approvals.
@@ -54,20 +69,9 @@ export function directTurns({ catalog }: { readonly catalog: CatalogSource }): P
   return {
     name: DIRECT,
 
-    async wrapRun(run, next) {
+    wrapRun(run, next) {
       const name = run.settings.options?.agent;
-      if (run.parent || typeof name !== "string") return next();
-      const callId = `${DIRECT}-${run.turn}`;
-      const outcome = await (await childFor(run, callId, name, catalog)).done;
-      if (outcome.status === "cancelled") run.signal.throwIfAborted();
-      if (outcome.status === "waiting") return outcome;
-      // In a later turn, the lead must not take this request for an open one.
-      const told = `${callId} ${outcome.status}`;
-      if (!run.notes(DIRECT).includes(told)) {
-        const text = `The user gave that request to the agent "${name}". Its report:\n${describeOutcome(outcome)}`;
-        await run.note(DIRECT, told, notice("direct", text));
-      }
-      return outcome;
+      return run.parent || typeof name !== "string" ? next() : giveTurn(run, name, catalog);
     },
   };
 }

@@ -52,14 +52,14 @@ export function delegation({ catalog: source }: DelegationOptions): Plugin {
       return [{ id: ROSTER, text: `${heading}\n${describeRoster(listed)}`, data: digestRoster(listed) }];
     },
 
-    async beforeModel(run) {
+    beforeModel(run) {
       // A fork has its parent's roster in its head, but no use for it.
-      if (run.start.base || !toldInHead(run)) return;
+      if (run.start.base || !toldInHead(run)) return undefined;
       const reach = reachNow(run);
       const last = announced.get(run);
-      if (last?.reach === reach && last.head === run.head) return;
+      if (last?.reach === reach && last.head === run.head) return undefined;
       announced.set(run, { reach, head: run.head });
-      await announceChanges(run, reach.listed);
+      return announceChanges(run, reach.listed);
     },
   };
 }

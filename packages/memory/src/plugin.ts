@@ -1,4 +1,4 @@
-import { ConvokeError, type Plugin, type Run, type Store } from "@convoke/core";
+import { ConvokeError, type Outcome, type Plugin, type Run, type Store } from "@convoke/core";
 import { memorySection, NAME, tellChanges } from "./news.js";
 import { filesOf, type MemorySettings, type Place, placeOf } from "./place.js";
 import { type MemoryStorage, seeded, storeStorage } from "./storage.js";
@@ -66,28 +66,33 @@ export function memory(options: MemoryOptions): Plugin {
     return run.entries.findLast(({ type }) => type === (trigger === "always" ? "reply" : "view"))?.seq;
   }
 
+  /** Before the end is recorded: a child that has ended is not driven again after a crash. */
+  async function markIfDue(run: Run, place: Place, outcome: Outcome): Promise<Outcome> {
+    const paused = outcome.status === "cancelled" || outcome.status === "waiting";
+    const upTo = paused ? undefined : await dueUpTo(run);
+    if (upTo) await markDue(run, place, upTo);
+    return outcome;
+  }
+
+  async function keepUp(run: Run): Promise<void> {
+    if (!run.parent || (await dueUpTo(run))) await deferUpkeep(run, storageAt);
+  }
+
   return {
     name: NAME,
     tools: (run) => (placeFor(run) ? tools : []),
-    async prompt(run) {
+    prompt(run) {
       const place = placeFor(run);
-      return place ? [await memorySection(run, storageAt(place))] : [];
+      return place ? memorySection(run, storageAt(place)).then((section) => [section]) : [];
     },
     beforeModel(run) {
       const place = placeFor(run);
       return place && tellChanges(run, storageAt(place));
     },
-    // Before the end is recorded: a child that has ended is not driven again after a crash.
-    async wrapRun(run, next) {
-      const outcome = await next();
+    wrapRun(run, next) {
       const place = placeFor(run);
-      const paused = outcome.status === "cancelled" || outcome.status === "waiting";
-      const upTo = place && !paused ? await dueUpTo(run) : undefined;
-      if (place && upTo) await markDue(run, place, upTo);
-      return outcome;
+      return place ? next().then((outcome) => markIfDue(run, place, outcome)) : next();
     },
-    async afterRun(run) {
-      if (!run.parent || (placeFor(run) && (await dueUpTo(run)))) await deferUpkeep(run, storageAt);
-    },
+    afterRun: (run) => (!run.parent || placeFor(run) ? keepUp(run) : undefined),
   };
 }

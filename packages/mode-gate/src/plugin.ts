@@ -17,6 +17,11 @@ async function decide(run: Run): Promise<void> {
   if (first) await run.note(GATE, first);
 }
 
+function checkCall(run: Run, name: string): void {
+  const reason = whyRefused(name, callerOf(run));
+  if (reason) throw new ConvokeError("refused", `You may not use "${name}": ${reason} Do not call it again.`);
+}
+
 /** Keeps a session to one mode, and each role to what it may start. It refuses calls, and never edits a tool list. */
 export function modeGate(): Plugin {
   return {
@@ -28,12 +33,11 @@ export function modeGate(): Plugin {
 
     explainAbsence: (run, toolName) => whyRefused(toolName, callerOf(run)),
 
-    async guard(run, { tool: { name, group } }) {
+    guard(run, { tool: { name, group } }) {
       // An extension may well have a tool called `send_message`.
-      if (!group) return;
-      if (!run.parent && modeStartedBy(name) && callerOf(run).mode === "auto") await decide(run);
-      const reason = whyRefused(name, callerOf(run));
-      if (reason) throw new ConvokeError("refused", `You may not use "${name}": ${reason} Do not call it again.`);
+      if (!group) return undefined;
+      const isUndecided = !run.parent && modeStartedBy(name) && callerOf(run).mode === "auto";
+      return isUndecided ? decide(run).then(() => checkCall(run, name)) : checkCall(run, name);
     },
   };
 }

@@ -50,6 +50,7 @@ export function createEndpoint(settings: EndpointSettings): Endpoint {
   checkOptions(settings);
   const server = `${provider} (${new URL(baseURL).host})`;
   let connecting: Promise<Send> | undefined;
+  let connected: Send | undefined;
 
   async function exchange<Result>(
     attempt: Attempt,
@@ -59,7 +60,8 @@ export function createEndpoint(settings: EndpointSettings): Endpoint {
     { signal, usage }: { signal?: AbortSignal; usage?: () => Usage | undefined } = {},
   ): Promise<Result> {
     connecting ??= createSend(settings.connect, settings.fetch);
-    const send = await connecting;
+    connected ??= await connecting;
+    const send = connected;
     try {
       return await attempt.run(() => send(path, body, attempt).then(read), idleTimeoutMs, signal);
     } catch (error) {

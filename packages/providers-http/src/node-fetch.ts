@@ -14,6 +14,14 @@ const DECOMPRESSORS = new Map<string, "createUnzip" | "createBrotliDecompress" |
   ["zstd", "createZstdDecompress"],
 ]);
 
+const OF_A_SUCCESS = ["content-type", "request-id", "x-request-id"];
+
+function pick(fields: Record<string, string>, names: readonly string[]): Map<string, string> {
+  const picked = new Map<string, string>();
+  for (const name of names) if (fields[name]) picked.set(name, fields[name]);
+  return picked;
+}
+
 /** As much of a Response as the SDKs touch. The body stays a Node stream: a web stream costs far more per chunk. */
 export class NodeResponse {
   readonly status: number;
@@ -34,9 +42,11 @@ export class NodeResponse {
   }
 
   get headers(): Headers {
-    const fields = Object.entries(this.#message.headers as Record<string, string>);
-    // Of a success the SDKs only look up and list, which a Map does for a fraction of the cost.
-    this.#headers ??= this.ok ? (new Map(fields) as unknown as Headers) : new Headers(fields);
+    const fields = this.#message.headers as Record<string, string>;
+    // Of a success, few are looked up, and a Map of those does it for a fraction of the cost.
+    this.#headers ??= this.ok
+      ? (pick(fields, OF_A_SUCCESS) as unknown as Headers)
+      : new Headers(Object.entries(fields));
     return this.#headers;
   }
 
@@ -65,6 +75,7 @@ interface Route extends Pick<RequestOptions, "hostname" | "port" | "path" | "aut
 
 function routeTo(url: URL, headers: Headers): Route {
   const { hostname, port, path, auth } = urlToHttpOptions(url);
+  // Not as a list, which Node writes faster, but then without a proxy's password.
   return { url, hostname, port, path, auth, headers: Object.fromEntries(headers) };
 }
 

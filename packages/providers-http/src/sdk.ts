@@ -11,13 +11,16 @@ interface SdkRequest {
 }
 
 interface Built {
-  readonly req: object;
+  readonly req: { readonly headers: unknown };
+  readonly url: string;
+  readonly timeout: number;
 }
 
 /** What the official Anthropic and OpenAI clients have in common. */
 export interface SdkClient {
   request(options: SdkRequest): { asResponse(): Promise<Response> };
   buildRequest(options: never): Promise<Built>;
+  fetchWithTimeout(url: never, init: never, ...rest: never[]): Promise<unknown>;
 }
 
 /** Loads an SDK and makes its client. */
@@ -44,16 +47,22 @@ function transportFor(custom: Fetch | undefined): (url: string, init: Init) => P
 function buildOncePerPath(client: SdkClient): void {
   const build = client.buildRequest.bind(client);
   const heads = new Map<string, Promise<Built>>();
-  client.buildRequest = async ({ method, path, headers, body, fetchOptions }: SdkRequest) => {
+  client.buildRequest = ({ method, path, headers, body, fetchOptions }: SdkRequest) => {
     const building = heads.get(path) ?? build({ method, path, headers } as never);
     heads.set(path, building);
-    const head = await building;
-    return { ...head, req: { ...head.req, body, ...fetchOptions } };
+    return building.then(({ req, url, timeout }) => ({
+      req: { method: method.toUpperCase(), headers: req.headers, body, ...fetchOptions },
+      url,
+      timeout,
+    }));
   };
 }
 
 export async function createSend(connect: Connect, customFetch: Fetch | undefined): Promise<Send> {
-  const client = await connect({ fetch: transportFor(customFetch) as unknown as typeof fetch, maxRetries: 0 });
+  const transport = transportFor(customFetch);
+  const client = await connect({ fetch: transport as unknown as typeof fetch, maxRetries: 0 });
+  // The attempt times out and aborts a request. The SDK's own timer and signals would be made for nothing.
+  client.fetchWithTimeout = transport;
   buildOncePerPath(client);
   return (path, body, attempt) =>
     client

@@ -78,6 +78,13 @@ test.each(["http://127.0.0.1", "127.0.0.1"])("sends plain HTTP through HTTP_PROX
   expect(server.requests).toEqual([]);
 });
 
+test("gives HTTP_PROXY its password", async () => {
+  const proxy = await serve(hello);
+  vi.stubEnv("HTTP_PROXY", `http://me:pass@127.0.0.1:${proxy.port}`);
+  await ask(`http://${HOST}:${proxy.port}`);
+  expect(proxy.requests[0].headers["proxy-authorization"]).toBe(`Basic ${btoa("me:pass")}`);
+});
+
 test("goes around the proxy for NO_PROXY, and for this machine", async () => {
   const [proxy, server] = [await serve(hello), await serve(hello)];
   vi.stubEnv("HTTP_PROXY", proxy.url).stubEnv("NO_PROXY", HOST);

@@ -23,31 +23,40 @@ export function knownKeys(providers: readonly Provider[] = []): string[] {
 
 /** Gives the very same value where it holds no key. */
 export function hideKeys<Value>(value: Value, keys: readonly string[]): Value {
+  if (!holdsKey(value, keys)) return value;
   if (typeof value === "string")
     return keys.reduce<string>((text, key) => text.replaceAll(key, HIDDEN), value) as Value;
-  if (!holdsKey(value, keys)) return value;
   if (Array.isArray(value)) return value.map((item) => hideKeys(item, keys)) as Value;
   return Object.fromEntries(Object.entries(value as object).map((pair) => hideKeys(pair, keys))) as Value;
 }
 
 function holdsKey(value: unknown, keys: readonly string[]): boolean {
-  if (typeof value === "string") return keys.some((key) => value.includes(key));
-  if (typeof value !== "object" || value === null) return false;
-  return Object.entries(value).some(([name, inner]) => holdsKey(name, keys) || holdsKey(inner, keys));
+  if (typeof value === "string") {
+    for (const key of keys) if (value.length >= key.length && value.includes(key)) return true;
+  } else if (Array.isArray(value)) {
+    for (const item of value) if (holdsKey(item, keys)) return true;
+  } else if (typeof value === "object") {
+    for (const name in value) if (holdsKey(name, keys) || holdsKey(value[name as never], keys)) return true;
+  }
+  return false;
 }
 
 /** History, events and records all come from what is stored, so this one place covers them. */
 export function storeWithoutKeys(store: Store, keys: readonly string[]): Store {
   if (keys.length === 0) return store;
-  const append: Store["append"] = (key, stream, entries, how) =>
-    store.append(key, stream, hideKeys(entries, keys), how);
-  // A store may be an instance of a class, whose methods need their own `this`.
-  return new Proxy(store, {
-    get(target, name) {
-      const member = name === "append" ? append : Reflect.get(target, name);
-      return typeof member === "function" ? member.bind(target) : member;
-    },
-  });
+  return {
+    append: (key, stream, entries, how) => store.append(key, stream, hideKeys(entries, keys), how),
+    read: (key, options) => store.read(key, options),
+    watch: (key, listener) => store.watch(key, listener),
+    acquire: (key, name, ttlMs) => store.acquire(key, name, ttlMs),
+    isHeld: (key, name) => store.isHeld(key, name),
+    renew: (key, lease, ttlMs) => store.renew(key, lease, ttlMs),
+    release: (key, lease) => store.release(key, lease),
+    sync: () => store.sync(),
+    sessions: (userId) => store.sessions(userId),
+    deleteSession: (key) => store.deleteSession(key),
+    close: () => store.close(),
+  };
 }
 
 /** How many characters at the end of `text` could be the start of a key. */
@@ -60,7 +69,7 @@ function unfinished(text: string, key: string): number {
 }
 
 /** A key may be spread over several deltas, so what could begin one waits for the next. */
-async function streamWithoutKeys(
+function streamWithoutKeys(
   call: ModelCall,
   next: (call: ModelCall) => Promise<ModelReply>,
   keys: readonly string[],
@@ -70,24 +79,27 @@ async function streamWithoutKeys(
   function onDelta({ type, text }: Delta): void {
     if (type !== held.type) pass(held);
     const whole = hideKeys((type === held.type ? held.text : "") + text, keys);
-    const end = whole.length - Math.max(...keys.map((key) => unfinished(whole, key)));
+    let end = whole.length;
+    for (const key of keys) end = Math.min(end, whole.length - unfinished(whole, key));
     held = { type, text: whole.slice(end) };
     pass({ type, text: whole.slice(0, end) });
   }
-  const reply = await next({ ...call, onDelta });
-  pass(held);
-  return hideKeys(reply, keys);
+  return next({ ...call, onDelta }).then((reply) => {
+    pass(held);
+    return hideKeys(reply, keys);
+  });
 }
 
 /** Covers what goes round the journal: deltas, outcomes, and results on their way to a file. */
 export function keyHiding(keys: readonly string[]): Plugin {
   const name = "key-hiding";
   if (keys.length === 0) return { name };
+  const hide = <Value>(value: Value): Value => hideKeys(value, keys);
   return {
     name,
-    wrapRun: async (_run, next) => hideKeys(await next(), keys),
+    wrapRun: (_run, next) => next().then(hide),
     wrapModel: (_run, call, next) => streamWithoutKeys(call, next, keys),
-    wrapTool: async (_run, call, next) => hideKeys(await next(call), keys),
+    wrapTool: (_run, call, next) => next(call).then(hide),
     guard(_run, { tool, input }) {
       if (tool.group !== "file" || tool.readOnly || !holdsKey(input, [HIDDEN])) return;
       const instead = "Use edit_file on the text around it, and leave that part as it is.";

@@ -8,19 +8,23 @@ function escapeTexts(value: unknown): unknown {
 }
 
 /** Makes a call so that a file, a page or a peer's message cannot pass for the runtime's evidence. */
-export async function withoutImitations(
+export function withoutImitations(
   run: Run,
   call: ToolCall,
   next: (call: ToolCall) => Promise<ToolOutput>,
 ): Promise<ToolOutput> {
-  const output = await next(call.tool.group === "board" ? { ...call, input: escapeTexts(call.input) } : call).catch(
-    (error: unknown) => {
-      if (!(error instanceof Error) || escapeEvidence(error.message) === error.message) throw error;
-      throw new Error(escapeEvidence(error.message), { cause: error });
-    },
-  );
-  const text = textOf(output.content);
-  if (escapeEvidence(text) === text) return output;
+  return next(call.tool.group === "board" ? { ...call, input: escapeTexts(call.input) } : call).then((output) => {
+    const text = textOf(output.content);
+    return escapeEvidence(text) === text ? output : escapeOutput(run, call, output);
+  }, escapeError);
+}
+
+function escapeError(error: unknown): never {
+  if (!(error instanceof Error) || escapeEvidence(error.message) === error.message) throw error;
+  throw new Error(escapeEvidence(error.message), { cause: error });
+}
+
+async function escapeOutput(run: Run, call: ToolCall, output: ToolOutput): Promise<ToolOutput> {
   // A call that starts or reports on agents brings the true evidence, beside words of theirs that are escaped already.
   if (call.tool.group === "mode") return output;
   if ((await run.children()).some(({ callId }) => callId === call.id)) return output;

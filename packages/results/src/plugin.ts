@@ -36,6 +36,25 @@ export function trustedResults(options: ResultsOptions = {}): Plugin {
     JSON.stringify([key.userId, key.sessionId, id, callId]);
   const snapshot = async (run: Run): Promise<Snapshot | undefined> => rootOf && takeSnapshot(await rootOf(run));
 
+  async function startWatching(run: Run, callId: string): Promise<void> {
+    before.set(keyOf(run, callId), await snapshot(run));
+    await note(run, { watching: callId });
+  }
+
+  async function noteChanges(run: Run, callId: string): Promise<void> {
+    const key = keyOf(run, callId);
+    const earlier = before.get(key);
+    before.delete(key);
+    const later = earlier && (await snapshot(run));
+    if (earlier && later) await note(run, { watched: callId, changed: changedFiles(earlier, later) });
+  }
+
+  async function enforce(run: Run, answer: string): Promise<void> {
+    const { outputSchema, checks } = demandsOn(run);
+    if (outputSchema && !(await enforceSchema(run, answer, outputSchema))) return;
+    if (checks?.length) await enforceChecks(run, checks, await checkRunner(run, options));
+  }
+
   return {
     name: RESULTS,
 
@@ -51,10 +70,12 @@ export function trustedResults(options: ResultsOptions = {}): Plugin {
       ];
     },
 
-    async beforeModel(run) {
+    beforeModel(run) {
       // A fork reads its parent's prompt.
       const misled = run.start.base && (run.parent?.agent.outputSchema || run.parent?.agent.checks?.length);
-      if (misled && run.notes(RESULTS).length === 0) await note(run, { exempt: true }, notice("answer", EXEMPT));
+      return misled && run.notes(RESULTS).length === 0
+        ? note(run, { exempt: true }, notice("answer", EXEMPT))
+        : undefined;
     },
 
     async wrapRun(run, next) {
@@ -69,30 +90,17 @@ export function trustedResults(options: ResultsOptions = {}): Plugin {
       return evidence ? { ...outcome, evidence } : outcome;
     },
 
-    async guard(run, { id, tool }) {
-      if (tool.group !== "shell" || !run.parent || run.rights.readOnly) return;
-      before.set(keyOf(run, id), await snapshot(run));
-      await note(run, { watching: id });
+    guard: (run, { id, tool }) =>
+      tool.group === "shell" && run.parent && !run.rights.readOnly ? startWatching(run, id) : undefined,
+
+    wrapTool(run, call, next) {
+      const calling = withoutImitations(run, call, next);
+      return call.tool.group === "shell" ? calling.finally(() => noteChanges(run, call.id)) : calling;
     },
 
-    async wrapTool(run, call, next) {
-      if (call.tool.group !== "shell") return withoutImitations(run, call, next);
-      try {
-        return await withoutImitations(run, call, next);
-      } finally {
-        const key = keyOf(run, call.id);
-        const earlier = before.get(key);
-        before.delete(key);
-        const later = earlier && (await snapshot(run));
-        if (earlier && later) await note(run, { watched: call.id, changed: changedFiles(earlier, later) });
-      }
-    },
-
-    async beforeEnd(run, answer) {
-      if (handsIn(run)) return;
+    beforeEnd(run, answer) {
       const { outputSchema, checks } = demandsOn(run);
-      if (outputSchema && !(await enforceSchema(run, answer, outputSchema))) return;
-      if (checks?.length) await enforceChecks(run, checks, await checkRunner(run, options));
+      return (outputSchema || checks?.length) && !handsIn(run) ? enforce(run, answer) : undefined;
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { CatalogSource, Plugin, Problem, Run } from "@convoke/core";
+import type { CatalogSource, Outcome, Plugin, Problem, Run } from "@convoke/core";
 
 const MOST_WARNINGS = 12;
 
@@ -8,22 +8,19 @@ export function formatProblem({ file, line, message }: Problem): string {
 
 /** Tells the user, once a turn, of each agent file that did not load as written. */
 export function problemReports(catalog: CatalogSource): Plugin {
-  return {
-    name: "problem-reports",
-    async wrapRun(run, next) {
-      if (run.parent) return next();
-      const told = new Set<string>();
+  async function reportAround(run: Run, next: () => Promise<Outcome>): Promise<Outcome> {
+    const told = new Set<string>();
+    report(run, catalog().problems, told);
+    const outcome = await next();
+    try {
+      // Files may have been added during the turn.
       report(run, catalog().problems, told);
-      const outcome = await next();
-      try {
-        // Files may have been added during the turn.
-        report(run, catalog().problems, told);
-      } catch {
-        // A lead file that broke meanwhile stops the next turn. This one has its answer.
-      }
-      return outcome;
-    },
-  };
+    } catch {
+      // A lead file that broke meanwhile stops the next turn. This one has its answer.
+    }
+    return outcome;
+  }
+  return { name: "problem-reports", wrapRun: (run, next) => (run.parent ? next() : reportAround(run, next)) };
 }
 
 function report(run: Run, problems: readonly Problem[], told: Set<string>): void {

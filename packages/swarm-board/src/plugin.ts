@@ -1,4 +1,4 @@
-import { type Inspect, type Journal, notice, type Plugin, type Run, type Tool } from "@convoke/core";
+import { type Inspect, type Journal, notice, type Outcome, type Plugin, type Run, type Tool } from "@convoke/core";
 import { BOARD, type Board, type BoardOptions, createBoard } from "./board.js";
 import { peerTools } from "./board-tools.js";
 import { type Crew, createCrew } from "./crew.js";
@@ -64,6 +64,18 @@ export function swarmMode({ enabled, agentFor, inspect, maxAttempts }: SwarmOpti
 
   const leadsTeam = (run: Run): boolean => !run.parent && boards.get(run.journal)?.state.team !== undefined;
 
+  async function lead(run: Run, next: () => Promise<Outcome>): Promise<Outcome> {
+    try {
+      if ((await boardOf(run).refresh()).team) {
+        await takeCharge(run, boardOf(run));
+        crewOf(run).start();
+      }
+      return await next();
+    } finally {
+      await crews.get(run)?.stop();
+    }
+  }
+
   return {
     name: BOARD,
     tools(run) {
@@ -77,24 +89,14 @@ export function swarmMode({ enabled, agentFor, inspect, maxAttempts }: SwarmOpti
     },
     prompt: (run) => (isPeer(run) ? [{ id: BOARD, text: PEER_PROMPT }] : []),
 
-    async wrapRun(run, next) {
-      if (isPeer(run)) await awaitPlace(run, boardOf(run));
-      if (run.parent || !enabled(run)) return next();
-      try {
-        if ((await boardOf(run).refresh()).team) {
-          await takeCharge(run, boardOf(run));
-          crewOf(run).start();
-        }
-        return await next();
-      } finally {
-        await crews.get(run)?.stop();
-      }
+    wrapRun(run, next) {
+      if (isPeer(run)) return awaitPlace(run, boardOf(run)).then(() => next());
+      return run.parent || !enabled(run) ? next() : lead(run, next);
     },
 
-    async beforeModel(run) {
-      if (!isPeer(run) && !leadsTeam(run)) return;
-      await deliverMail(run, boardOf(run));
-      await restate(run, boardOf(run));
+    beforeModel(run) {
+      if (!isPeer(run) && !leadsTeam(run)) return undefined;
+      return deliverMail(run, boardOf(run)).then(() => restate(run, boardOf(run)));
     },
 
     wrapTool(run, call, next) {

@@ -1,5 +1,5 @@
 import type { ToolRule } from "@convoke/core";
-import { ruleAgainst, rulesAllow, type Subject, type ToolFacts } from "./match.js";
+import { restricts, ruleAgainst, rulesAllow, type Subject, type ToolFacts } from "./match.js";
 
 export interface ApprovalRules {
   readonly allow?: readonly ToolRule[];
@@ -11,6 +11,12 @@ export interface Verdict {
   readonly effect: "allow" | "ask" | "deny";
   /** The deny or ask rule that decided. */
   readonly rule?: ToolRule;
+}
+
+/** Whether every call of this tool is allowed, so that none needs a look. */
+export function isFree({ deny, ask }: ApprovalRules, tool: ToolFacts): boolean {
+  const bears = (rule: ToolRule): boolean => restricts(rule, tool);
+  return !tool.needsApproval && !deny?.some(bears) && !ask?.some(bears);
 }
 
 /** Deny beats ask, and ask beats allow. Where no rule applies, a tool asks if it `needsApproval`. */

@@ -10,9 +10,10 @@ export function toolFilter(policy: ToolPolicy = {}): Plugin {
   return {
     name: "tool-filter",
     withhold: (run, tool) => whyAbsent(tool, run, policy),
-    async guard(run, { tool, input }) {
-      const reason = await whyOutOfScope(tool, subjectOf(run, tool, input), run, policy);
-      if (reason) throw new ConvokeError("refused", `Not run: ${reason}`);
-    },
+    guard: (run, { tool, input }) =>
+      tool.subject &&
+      whyOutOfScope(tool, subjectOf(run, tool, input), run, policy).then((reason) => {
+        if (reason) throw new ConvokeError("refused", `Not run: ${reason}`);
+      }),
   };
 }

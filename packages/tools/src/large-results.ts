@@ -9,6 +9,7 @@ import {
   type Run,
   type SessionKey,
   type Tool,
+  type ToolCall,
   type ToolGroup,
   type ToolOutput,
   textOf,
@@ -72,36 +73,39 @@ export function largeResults({ dir }: LargeResultsOptions): Plugin {
     await writeFile(join(folder, `${id}.txt`), bytes, { flush: true });
   }
 
+  async function shorten(run: Run, call: ToolCall, output: ToolOutput): Promise<ToolOutput> {
+    const text = textOf(output.content);
+    const size = Buffer.byteLength(text);
+    const canRead = (await run.tools()).some(isReadFile);
+    const generous = Math.min(4 * MAX_OUTPUT_BYTES, 2 * (run.model.contextWindow ?? Number.POSITIVE_INFINITY));
+    if (size <= generous && (!canRead || PROSE.includes(call.tool.group))) return output;
+
+    const id = hash("sha256", JSON.stringify([run.id, call.id])).slice(0, 16);
+    const bytes = Buffer.from(text);
+    try {
+      await save(run, id, bytes);
+    } catch (error) {
+      run.warn(`A result of ${size} bytes could not be saved, and is sent whole: ${messageOf(error)}`);
+      return output;
+    }
+    const preview = previewOf(bytes, `result:${id}`, canRead ? outputLimit(run) / 6 : generous, canRead);
+    const images = output.content.filter(({ type }) => type !== "text");
+    return { ...output, content: [{ type: "text", text: preview }, ...images] };
+  }
+
   return {
     name: "large-results",
-    async wrapTool(run, call, next) {
+    wrapTool(run, call, next) {
       if (isReadFile(call.tool)) {
         const input = call.input as Page & { readonly path: string };
         const id = SAVED.exec(input.path)?.[1];
         // The text was this session's to read already, so no rule about paths has a say.
         return id ? readSaved(run, id, input) : next(call);
       }
-      const output = await next(call);
-      const text = textOf(output.content);
-      const size = Buffer.byteLength(text);
-      const limit = outputLimit(run);
       // The margin is for the notes of tools that cut their own results at the limit.
-      if (size <= limit + 1024) return output;
-      const canRead = (await run.tools()).some(isReadFile);
-      const generous = Math.min(4 * MAX_OUTPUT_BYTES, 2 * (run.model.contextWindow ?? Number.POSITIVE_INFINITY));
-      if (size <= generous && (!canRead || PROSE.includes(call.tool.group))) return output;
-
-      const id = hash("sha256", JSON.stringify([run.id, call.id])).slice(0, 16);
-      const bytes = Buffer.from(text);
-      try {
-        await save(run, id, bytes);
-      } catch (error) {
-        run.warn(`A result of ${size} bytes could not be saved, and is sent whole: ${messageOf(error)}`);
-        return output;
-      }
-      const preview = previewOf(bytes, `result:${id}`, canRead ? limit / 6 : generous, canRead);
-      const images = output.content.filter(({ type }) => type !== "text");
-      return { ...output, content: [{ type: "text", text: preview }, ...images] };
+      return next(call).then((output) =>
+        Buffer.byteLength(textOf(output.content)) <= outputLimit(run) + 1024 ? output : shorten(run, call, output),
+      );
     },
   };
 }

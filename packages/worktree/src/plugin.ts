@@ -5,6 +5,7 @@ import {
   type Awaitable,
   defineTool,
   modeOf,
+  type Outcome,
   type Plugin,
   type RootOf,
   type Run,
@@ -59,19 +60,23 @@ export function workspaces(given: WorkspacesOptions): { readonly plugin: Plugin;
       .some((spec) => asks(spec) && reaches(spec));
   }
 
+  async function inOwnFolder(run: Run, next: () => Promise<Outcome>): Promise<Outcome> {
+    const own = await optionsFor(run);
+    await enter(own, run, await rootIn(run, run.parent));
+    return handOver(own, run, await next());
+  }
+
   const plugin: Plugin = {
     name: "workspaces",
     tools: (run) => (mayGetWork(run) ? [mergeTool] : []),
 
-    async wrapRun(run, next) {
+    wrapRun(run, next) {
       if (!run.parent && run.turn > 1 && existsSync(sessionFolder(dir, run.journal.key))) {
-        await rescue(await optionsFor(run), run);
+        return optionsFor(run)
+          .then((own) => rescue(own, run))
+          .then(() => next());
       }
-      if (!kindOf(run)) return next();
-      const own = await optionsFor(run);
-      await enter(own, run, await rootIn(run, run.parent));
-      const outcome = await next();
-      return handOver(own, run, outcome);
+      return kindOf(run) ? inOwnFolder(run, next) : next();
     },
 
     async afterRun(run, { status }) {

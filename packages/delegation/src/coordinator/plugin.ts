@@ -16,6 +16,20 @@ const hasWorkers = (run: Run): boolean => isCoordinator(run) || isIsolatedPeer(r
 const isWithinWorker = (run?: RunIdentity): boolean =>
   Boolean(run && (run.role === WORKER || isWithinWorker(run.parent)));
 
+async function workFor(run: Run, next: () => Promise<Outcome>): Promise<Outcome> {
+  const outcome = await next();
+  if (run.signal.aborted) await closeIdleChildren(run);
+  return outcome;
+}
+
+async function awaitNews(run: Run, crew: Crew): Promise<void> {
+  const over = new AbortController();
+  await Promise.race([run.inbox.wait(over.signal), crew.atRest()]).finally(() => over.abort());
+  if (await run.inbox.hasMail()) return;
+  const pending = crew.pending();
+  if (pending.length > 0) throw new WaitingError(pending);
+}
+
 /** Background workers, for the lead of a session in coordinator mode and for a peer in a process of its own. */
 export function coordinator({ catalog }: DelegationOptions): Plugin {
   const crews = new WeakMap<Run, Crew>();
@@ -53,11 +67,9 @@ export function coordinator({ catalog }: DelegationOptions): Plugin {
       return [{ id: COORDINATOR, text: run.parent ? PEER_PROMPT : COORDINATOR_PROMPT }];
     },
 
-    async wrapRun(run, next) {
+    wrapRun(run, next) {
       if (hasWorkers(run)) return leadCrew(run, next);
-      const outcome = await next();
-      if (run.signal.aborted && isWithinWorker(run)) await closeIdleChildren(run);
-      return outcome;
+      return isWithinWorker(run) ? workFor(run, next) : next();
     },
 
     beforeModel(run) {
@@ -65,14 +77,9 @@ export function coordinator({ catalog }: DelegationOptions): Plugin {
       return workers?.size ? remindOfStatus(run, workers.values()) : undefined;
     },
 
-    async beforeEnd(run) {
+    beforeEnd(run) {
       const crew = crews.get(run);
-      if (!crew?.workers.size) return;
-      const over = new AbortController();
-      await Promise.race([run.inbox.wait(over.signal), crew.atRest()]).finally(() => over.abort());
-      if (await run.inbox.hasMail()) return;
-      const pending = crew.pending();
-      if (pending.length > 0) throw new WaitingError(pending);
+      return crew?.workers.size ? awaitNews(run, crew) : undefined;
     },
   };
 }

@@ -7,12 +7,16 @@ export interface CallDelta {
   readonly extra_content?: unknown;
 }
 
-export interface OpenCall {
-  readonly index?: number | null;
+interface OpenCall {
   id: string;
   name: string;
   arguments: string;
   extra?: unknown;
+}
+
+export interface OpenCalls {
+  readonly all: OpenCall[];
+  readonly byIndex: Map<number, OpenCall[]>;
 }
 
 function isWhole(call: OpenCall): boolean {
@@ -20,10 +24,10 @@ function isWhole(call: OpenCall): boolean {
 }
 
 /** Servers leave out `index`, fix it at 0, leave out ids or blank them, and repeat ids and names in every delta. */
-function continuedCall(calls: readonly OpenCall[], delta: CallDelta, json: string): OpenCall | undefined {
+function continuedCall(calls: OpenCalls, delta: CallDelta, json: string): OpenCall | undefined {
   const { index, id } = delta;
   const name = delta.function?.name;
-  const candidates = typeof index === "number" ? calls.filter((call) => call.index === index) : calls;
+  const candidates = (typeof index === "number" ? calls.byIndex.get(index) : calls.all) ?? [];
   const call = candidates.findLast((other) => other.id === id) ?? candidates.at(-1);
   if (!call || !name || !call.name) return call;
   if (name !== call.name || (id && call.id && id !== call.id)) return undefined;
@@ -31,13 +35,18 @@ function continuedCall(calls: readonly OpenCall[], delta: CallDelta, json: strin
   return (json || !id) && isWhole(call) ? undefined : call;
 }
 
-export function addCallDelta(calls: OpenCall[], delta: CallDelta): void {
+export function addCallDelta(calls: OpenCalls, delta: CallDelta): void {
   const given = delta.function?.arguments ?? "";
   const json = typeof given === "string" ? given : JSON.stringify(given);
   let call = continuedCall(calls, delta, json);
   if (!call) {
-    call = { index: delta.index, id: "", name: "", arguments: "" };
-    calls.push(call);
+    call = { id: "", name: "", arguments: "" };
+    calls.all.push(call);
+    if (typeof delta.index === "number") {
+      const alike = calls.byIndex.get(delta.index) ?? [];
+      alike.push(call);
+      calls.byIndex.set(delta.index, alike);
+    }
   }
   call.id ||= delta.id ?? "";
   call.name ||= delta.function?.name ?? "";

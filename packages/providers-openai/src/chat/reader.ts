@@ -1,7 +1,7 @@
 import { type AssistantMessage, type StopReason, toolCall, type Usage } from "@convoke/core";
 import { type Output, type ReplyReader, ReportedFailure } from "@convoke/providers-http";
 import { toUsage, type WireUsage } from "../usage.js";
-import { addCallDelta, type CallDelta, type OpenCall } from "./calls.js";
+import { addCallDelta, type CallDelta, type OpenCalls } from "./calls.js";
 import type { NativeCall, NativeReasoning } from "./format.js";
 
 /** One of OpenRouter's reasoning blocks, or a piece of one. */
@@ -66,7 +66,7 @@ function addDetail(details: Detail[], piece: Detail): void {
 }
 
 export function createReader(output: Output, api: string): ReplyReader<Chunk> {
-  const calls: OpenCall[] = [];
+  const calls: OpenCalls = { all: [], byIndex: new Map() };
   const details: Detail[] = [];
   let text = "";
   let reasoning = "";
@@ -93,7 +93,7 @@ export function createReader(output: Output, api: string): ReplyReader<Chunk> {
     if (delta.reasoning_details) for (const piece of delta.reasoning_details) addDetail(details, piece);
     if (delta.tool_calls) for (const call of delta.tool_calls) addCallDelta(calls, call);
     if (delta.function_call && !delta.tool_calls) addCallDelta(calls, { function: delta.function_call });
-    if (calls.length + details.length > 0) output.started();
+    if (calls.all.length + details.length > 0) output.started();
   }
 
   function content(stop: StopReason): AssistantMessage["content"] {
@@ -103,13 +103,13 @@ export function createReader(output: Output, api: string): ReplyReader<Chunk> {
       parts.push({ type: "reasoning", text: reasoning, native: { api, data } });
     }
     if (text) parts.push({ type: "text", text });
-    for (const call of calls) {
+    for (const call of calls.all) {
       const data: NativeCall = {
         ...(call.extra !== undefined && { extra: call.extra }),
         ...(field === "reasoning_content" && { reasoned: true }),
       };
       const native = data.extra || data.reasoned ? { api, data } : undefined;
-      parts.push(toolCall({ ...call, native }, stop !== "end" && call === calls.at(-1)));
+      parts.push(toolCall({ ...call, native }, stop !== "end" && call === calls.all.at(-1)));
     }
     return parts;
   }

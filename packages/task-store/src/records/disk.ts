@@ -1,10 +1,9 @@
 // Synchronous calls: for files this small they take a fraction of the CPU that the thread pool does.
 import { randomUUID } from "node:crypto";
 import { closeSync, existsSync, openSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { ConvokeError, isConvokeError, messageOf } from "@convoke/core";
 import { ignoreInGit, makePrivateFolder, PRIVATE_FILE } from "../files.js";
-import type { RecordPaths } from "./paths.js";
+import { fileIn, type RecordPaths } from "./paths.js";
 
 export const TEMPORARY = ".tmp";
 
@@ -17,7 +16,7 @@ export function makeFolders(dir: string, paths: RecordPaths): void {
 /** The temporary file is in the session's folder, so what a crash leaves of it goes when the session does. */
 export function writeAtomically(dir: string, paths: RecordPaths, file: string, text: string): void {
   if (!existsSync(paths.tasks)) makeFolders(dir, paths);
-  const temporary = join(paths.tasks, `${randomUUID()}${TEMPORARY}`);
+  const temporary = fileIn(paths, `${randomUUID()}${TEMPORARY}`);
   try {
     writeFileSync(temporary, text, { mode: PRIVATE_FILE });
     renameSync(temporary, file);

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { DEFAULT_USER, type RunStart, type SessionKey } from "@convoke/core";
 
 export interface RecordPaths {
@@ -16,7 +16,8 @@ const MAX_PLAIN_BYTES = 128;
 const MAX_SLUG_CHARACTERS = 48;
 
 function slug(text: string): string {
-  return [...text.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "-")].slice(0, MAX_SLUG_CHARACTERS).join("");
+  const plain = text.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "-");
+  return plain.length > MAX_SLUG_CHARACTERS ? [...plain].slice(0, MAX_SLUG_CHARACTERS).join("") : plain;
 }
 
 /** Different ids get different names, also on a disk that ignores case and Unicode normalisation. */
@@ -30,6 +31,11 @@ export function recordPaths(dir: string, { userId, sessionId }: SessionKey): Rec
   // No session's name starts with @.
   const tasks = join(dir, userId === DEFAULT_USER ? "" : `@${fileName(userId)}`, fileName(sessionId));
   return { summary: `${tasks}.json`, tasks };
+}
+
+/** `name` is one of ours, or was listed there, so nothing needs normalising. */
+export function fileIn({ tasks }: RecordPaths, name: string): string {
+  return `${tasks}${sep}${name}`;
 }
 
 /** The number alone makes it unique. */

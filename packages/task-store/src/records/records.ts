@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import {
   createRereader,
   type EntryOf,
@@ -27,7 +27,7 @@ import {
   taskRecord,
   upToEnd,
 } from "./format.js";
-import { recordPaths, taskFileName } from "./paths.js";
+import { fileIn, type RecordPaths, recordPaths, taskFileName } from "./paths.js";
 
 export interface TaskRecordsOptions {
   /** A folder for the records alone: it ignores itself in git. */
@@ -38,25 +38,38 @@ export interface TaskRecordsOptions {
 
 const readView = createRereader({ types: VIEW_TYPES });
 
-function writeTask(dir: string, key: SessionKey, source: TaskSource): void {
-  const paths = recordPaths(dir, key);
-  const file = join(paths.tasks, taskFileName(source.start));
-  writeAtomically(dir, paths, file, serialize(taskRecord(key, paths, source)));
+/** Where a session's records go, and how far those that were written here cover their runs. */
+interface Shelf {
+  readonly dir: string;
+  readonly key: SessionKey;
+  readonly paths: RecordPaths;
+  readonly written: Map<string, number>;
 }
 
-async function writeChild(dir: string, run: Run, parent: TaskSource["parent"]): Promise<void> {
+function shelfOf(dir: string, key: SessionKey): Shelf {
+  return { dir, key, paths: recordPaths(dir, key), written: new Map() };
+}
+
+function writeTask({ dir, key, paths, written }: Shelf, source: TaskSource): void {
+  const record = taskRecord(key, paths, source);
+  writeAtomically(dir, paths, fileIn(paths, taskFileName(source.start)), serialize(record));
+  written.set(record.runId, record.seq);
+}
+
+async function writeChild(shelf: Shelf, run: Run, parent: TaskSource["parent"]): Promise<void> {
   const conversation = await conversationOf(upToEnd(run.entries), (hash) => run.head ?? readBlob(run.journal, hash));
-  writeTask(dir, run.journal.key, { start: run.start, parent, conversation });
+  writeTask(shelf, { start: run.start, parent, conversation });
 }
 
 /** An unfinished run may have gone on without its summary changing. */
-function isCurrent(file: string, run: RunSummary): boolean {
-  return run.status !== "unfinished" && startsWith(file, openingOf(run));
+function isCurrent({ paths, written }: Shelf, name: string, run: RunSummary): boolean {
+  if (run.status === "unfinished") return false;
+  return written.get(run.runId) === run.seq || startsWith(fileIn(paths, name), openingOf(run));
 }
 
 /** Writes the summary, and each task record that is missing or that `keep` turns down. */
-async function writeSession(dir: string, journal: Journal, keep: typeof isCurrent): Promise<void> {
-  const { key } = journal;
+async function writeSession(shelf: Shelf, journal: Journal, keep: typeof isCurrent): Promise<void> {
+  const { dir, key, paths } = shelf;
   const entries = await readView(journal);
   const view = summarizeSession(key, entries);
   const starts = new Map(entries.filter((entry) => entry.type === "run-start").map((start) => [start.runId, start]));
@@ -68,17 +81,16 @@ async function writeSession(dir: string, journal: Journal, keep: typeof isCurren
     return head;
   };
 
-  const paths = recordPaths(dir, key);
   makeFolders(dir, paths);
   const unclaimed = new Set(readdirSync(paths.tasks));
   for (const run of descendantsOf(view.lead)) {
     const name = taskFileName(run);
-    if (unclaimed.delete(name) && keep(join(paths.tasks, name), run)) continue;
+    if (unclaimed.delete(name) && keep(shelf, name, run)) continue;
     const conversation = await conversationOf(upToEnd(await journal.read({ stream: run.runId })), headOf);
-    writeTask(dir, key, { start: startOf(run.runId), parent: startOf(run.parentId), conversation });
+    writeTask(shelf, { start: startOf(run.runId), parent: startOf(run.parentId), conversation });
   }
   // Records that the journal does not know may be all that is left of an older session, so they stay.
-  for (const name of unclaimed) if (name.endsWith(TEMPORARY)) rmSync(join(paths.tasks, name), { force: true });
+  for (const name of unclaimed) if (name.endsWith(TEMPORARY)) rmSync(fileIn(paths, name), { force: true });
 
   const forkedAt = view.lead.children.reduce((last, { runId }) => Math.max(last, startOf(runId).base?.seq ?? 0), 0);
   const shared = forkedAt ? (await journal.read({ stream: LEAD_RUN })).filter(({ seq }) => seq <= forkedAt) : undefined;
@@ -90,6 +102,12 @@ async function writeSession(dir: string, journal: Journal, keep: typeof isCurren
 export function taskRecords(options: TaskRecordsOptions): Plugin {
   const dir = resolve(options.dir);
   const stale = new WeakSet<Journal>();
+  const shelves = new WeakMap<Journal, Shelf>();
+  function shelfFor(journal: Journal): Shelf {
+    if (!shelves.has(journal)) shelves.set(journal, shelfOf(dir, journal.key));
+    return shelves.get(journal) as Shelf;
+  }
+
   return {
     name: "task-records",
     // Deferred work, such as memory upkeep, calls the model when the records are written already.
@@ -99,15 +117,16 @@ export function taskRecords(options: TaskRecordsOptions): Plugin {
         stale.add(journal);
         run.defer(() => {
           stale.delete(journal);
-          return reportingFaults(dir, () => writeSession(dir, journal, isCurrent));
+          return reportingFaults(dir, () => writeSession(shelfFor(journal), journal, isCurrent));
         });
       }
       return next(call);
     },
-    async afterRun(run) {
-      if (options.skip?.(run)) return;
-      await reportingFaults(dir, () =>
-        run.parent ? writeChild(dir, run, run.parent.start) : writeSession(dir, run.journal, isCurrent),
+    afterRun(run) {
+      if (options.skip?.(run)) return undefined;
+      const shelf = shelfFor(run.journal);
+      return reportingFaults(dir, () =>
+        run.parent ? writeChild(shelf, run, run.parent.start) : writeSession(shelf, run.journal, isCurrent),
       );
     },
   };
@@ -115,7 +134,7 @@ export function taskRecords(options: TaskRecordsOptions): Plugin {
 
 /** Writes all of a session's records anew from the journal. Throws `session_not_found`. */
 export function rebuildRecords(store: Store, key: SessionKey, dir: string): Promise<void> {
-  return reportingFaults(dir, () => writeSession(dir, openJournal(store, key), () => false));
+  return reportingFaults(dir, () => writeSession(shelfOf(dir, key), openJournal(store, key), () => false));
 }
 
 export function deleteRecords(dir: string, key: SessionKey): Promise<void> {

@@ -5,8 +5,8 @@ import { openDatabase } from "./database.js";
 import { prepared, type Sql } from "./sql.js";
 
 export interface Connection {
-  /** Gives undefined when there is no journal yet. */
-  read<Value>(work: (sql: Sql) => Value): Promise<Value | undefined>;
+  /** Gives `otherwise` when there is no journal yet. */
+  read<Value>(work: (sql: Sql) => Value, otherwise: Value): Promise<Value>;
   /**
    * Runs `work` in one transaction with the other writes of this tick, in the order of the calls. It may run again
    * after a rollback. To refuse, it throws a ConvokeError before it changes anything.
@@ -17,8 +17,10 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-interface Write extends PromiseWithResolvers<unknown> {
+interface Write {
   readonly work: (sql: Sql) => unknown;
+  readonly resolve: (value: never) => void;
+  readonly reject: (error: unknown) => void;
 }
 
 /** Our transactions take milliseconds, so a lock this old belongs to a stopped process or another program. */
@@ -65,14 +67,13 @@ async function whenUnlocked<Value>(work: () => Value): Promise<Value> {
   }
 }
 
-/** Gives what settles the write once its transaction has committed. */
-function attempt(sql: Sql, { work, resolve, reject }: Write): () => void {
+/** Gives its value, or its refusal. */
+function attempt(sql: Sql, { work }: Write): unknown {
   try {
-    const value = work(sql);
-    return () => resolve(value);
+    return work(sql);
   } catch (error) {
-    if (!isConvokeError(error)) throw error;
-    return () => reject(error);
+    if (isConvokeError(error)) return error;
+    throw error;
   }
 }
 
@@ -91,9 +92,19 @@ export function connect(file: string): Connection {
     return sql;
   }
 
+  function readNow<Value>(work: (sql: Sql) => Value, otherwise: Value): Value {
+    const sql = open(false);
+    return sql ? work(sql) : otherwise;
+  }
+
   function transact(writes: readonly Write[]): void {
     const sql = open(true) as Sql;
-    for (const settle of sql.transaction(() => writes.map((write) => attempt(sql, write)))) settle();
+    const results = sql.transaction(() => writes.map((write) => attempt(sql, write)));
+    writes.forEach(({ resolve, reject }, index) => {
+      const result = results[index];
+      if (result instanceof Error) reject(result);
+      else resolve(result as never);
+    });
   }
 
   async function commit(writes: readonly Write[]): Promise<void> {
@@ -117,17 +128,19 @@ export function connect(file: string): Connection {
   }
 
   return {
-    read: (work) =>
-      whenUnlocked(() => {
-        const sql = open(false);
-        return sql && work(sql);
-      }).catch((error) => Promise.reject(storeFailed(file, error))),
-    write<Value>(work: (sql: Sql) => Value) {
-      const write = { work, ...Promise.withResolvers<unknown>() };
-      gathering ??= gather();
-      gathering.push(write);
-      return write.promise as Promise<Value>;
+    read(work, otherwise) {
+      try {
+        return Promise.resolve(readNow(work, otherwise));
+      } catch {
+        // Most likely a lock. Any other fault comes again, and is then reported.
+        return whenUnlocked(() => readNow(work, otherwise)).catch((error) => Promise.reject(storeFailed(file, error)));
+      }
     },
+    write: (work) =>
+      new Promise((resolve, reject) => {
+        gathering ??= gather();
+        gathering.push({ work, resolve, reject });
+      }),
     settled: () => committed,
     async close() {
       await committed;

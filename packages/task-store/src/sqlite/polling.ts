@@ -24,7 +24,7 @@ export function polling(connection: Connection, watchers: Watchers): Pick<Store,
 
   function poll(): void {
     // Listeners read when called, which is how a fault here reaches them.
-    connection.read(check).catch(() => {
+    connection.read(check, undefined).catch(() => {
       for (const { key } of [...watchers.sessions.values()]) watchers.notify(key);
     });
   }

@@ -57,10 +57,10 @@ export function sqliteStore(options: SqliteStoreOptions): Store {
       watchers.notify(key);
       return numbered(entries, last);
     },
-    read: async (key, options = {}) => (await connection.read((sql) => readEntries(sql, key, options))) ?? [],
+    read: (key, options = {}) => connection.read((sql) => readEntries(sql, key, options), []),
     watch: poller.watch,
     acquire: (key, name, ttlMs) => changing(key, (sql) => acquireLease(sql, key, name, ttlMs)),
-    isHeld: async (key, name) => (await connection.read((sql) => hasLiveLease(sql, key, name))) ?? false,
+    isHeld: (key, name) => connection.read((sql) => hasLiveLease(sql, key, name), false),
     renew: (key, lease, ttlMs) => connection.write((sql) => renewLease(sql, key, lease, ttlMs)),
     release: (key, lease) => changing(key, (sql) => releaseLease(sql, key, lease)),
     sync() {
@@ -68,11 +68,11 @@ export function sqliteStore(options: SqliteStoreOptions): Store {
       syncing = synced.catch(() => {});
       return synced;
     },
-    sessions: async (userId) => (await connection.read((sql) => selectSessions(sql, userId))) ?? [],
+    sessions: (userId) => connection.read((sql) => selectSessions(sql, userId), []),
     async deleteSession(key) {
       await connection.settled();
       // With no journal there is nothing to delete, and no reason to make one.
-      if (!(await connection.read(() => true))) return;
+      if (!(await connection.read(() => true, false))) return;
       await changing(key, (sql) => {
         disk.wrote();
         deleteLeases(sql, key);

@@ -87,27 +87,28 @@ export function modelOf(
   return { model, modelNote };
 }
 
-function durationOf(entries: readonly Entry[]): number {
-  let total = 0;
-  for (const [index, entry] of entries.entries()) {
-    if (!opens(entry)) total += entry.at - (entries[index - 1] ?? entry).at;
-  }
-  return Math.max(total, 0);
-}
-
 /** `stream` is the run's own entries, in order. */
 export function summarizeRun(start: EntryOf<"run-start">, stream: readonly Entry[]): RunSummary {
-  const entries = stream.filter((entry) => SUMMARY_TYPES.includes(entry.type));
-  const calls = entries.filter(
-    (entry) => entry.type === "reply" || entry.type === "side-call" || entry.type === "retry",
-  );
-  const failedCalls = calls.filter((entry) => entry.type === "retry").length;
-  const end = endOf(entries);
-  const usage = calls.reduce((sum, entry) => addUsage(sum, entry.usage), NO_USAGE);
-  const misses = calls.flatMap((entry) => entry.usage?.cacheMiss ?? []);
-  const reason = misses.at(-1);
+  let last: Entry | undefined;
+  let usage = NO_USAGE;
+  let cacheMisses: RunSummary["cacheMisses"];
+  let [durationMs, modelCalls, failedCalls, toolCallCount] = [0, 0, 0, 0];
+  for (const entry of stream) {
+    if (!SUMMARY_TYPES.includes(entry.type)) continue;
+    if (last && !opens(entry)) durationMs += entry.at - last.at;
+    last = entry;
+    if (entry.type === "retry") failedCalls += 1;
+    else if (entry.type === "reply" || entry.type === "side-call") modelCalls += 1;
+    else continue;
+    usage = addUsage(usage, entry.usage);
+    const reason = entry.usage?.cacheMiss;
+    if (reason !== undefined) cacheMisses = { count: (cacheMisses?.count ?? 0) + 1, reason };
+    if (entry.type === "reply") toolCallCount += toolCallsOf(entry.message).length;
+  }
+  const end = endOf(stream);
+  const { model, modelNote } = modelOf(start, stream);
   return {
-    seq: (entries.at(-1) ?? start).seq,
+    seq: (last ?? start).seq,
     runId: start.runId,
     startedAt: start.at,
     number: start.number,
@@ -116,22 +117,20 @@ export function summarizeRun(start: EntryOf<"run-start">, stream: readonly Entry
     agent: start.agent,
     role: start.role,
     task: start.task,
-    ...modelOf(start, entries),
+    model,
+    modelNote,
     status: end?.status ?? "unfinished",
     reason: end?.reason,
     limit: end?.limit,
     result: end?.text ?? "",
     evidence: end?.evidence,
     endedAt: end?.at,
-    durationMs: durationOf(entries),
+    durationMs: Math.max(durationMs, 0),
     usage,
     cacheHitRate: cacheHitRate(usage),
-    cacheMisses: reason === undefined ? undefined : { count: misses.length, reason },
-    modelCalls: calls.length - failedCalls,
+    cacheMisses,
+    modelCalls,
     failedCalls,
-    toolCallCount: calls.reduce(
-      (sum, entry) => sum + (entry.type === "reply" ? toolCallsOf(entry.message).length : 0),
-      0,
-    ),
+    toolCallCount,
   };
 }

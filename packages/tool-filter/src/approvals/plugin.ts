@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import {
   type AskUser,
   ConvokeError,
+  type Outcome,
   type Plugin,
   plainLine,
   type Run,
@@ -10,7 +11,7 @@ import {
   WaitingError,
   waitUntil,
 } from "@convoke/core";
-import { type ApprovalRules, decide } from "../decide.js";
+import { type ApprovalRules, decide, isFree } from "../decide.js";
 import { adviceOnDenial } from "../filter.js";
 import { showRule, subjectOf } from "../match.js";
 import { suggestPattern, type Target } from "./pattern.js";
@@ -54,8 +55,9 @@ const MAX_REQUESTS_OF_A_CALL = 5;
  */
 export function approvals({ rules = {}, yes = false, onApproval }: ApprovalOptions = {}): Approvals {
   const attended = new WeakSet<Run>();
-  const wrapRun: Plugin["wrapRun"] = async (run, next) => {
-    if (run.parent || attended.has(run)) return next();
+  const wrapRun: Plugin["wrapRun"] = (run, next) => (run.parent || attended.has(run) ? next() : attend(run, next));
+
+  async function attend(run: Run, next: () => Promise<Outcome>): Promise<Outcome> {
     attended.add(run);
     // Stated anew for each turn and resume, so that no `yes` outlives the command that gave it.
     await setStance(run.journal, run.id, { yes, attended: onApproval !== undefined });
@@ -69,25 +71,14 @@ export function approvals({ rules = {}, yes = false, onApproval }: ApprovalOptio
       ended.abort();
       await serving;
     }
-  };
+  }
 
   return {
     name: APPROVALS,
     wrapRun,
     attendance: { name: `${APPROVALS}-attendance`, wrapRun },
 
-    async guard(run, call) {
-      const { effect, rule } = await decide(rules, call.tool, subjectOf(run, call.tool, call.input));
-      if (effect === "deny" && rule) {
-        throw new ConvokeError(
-          "refused",
-          `Not run: a rule denies ${showRule(rule)}. ${adviceOnDenial(rule, call.tool)}`,
-        );
-      }
-      if (effect === "ask") return getApproval(run, call, rule?.scope !== undefined);
-      // A rule that was added since does not undo what the user said of this call.
-      if (call.tool.needsApproval) refuseIfDenied(ownAnswer(await queueOf(run.journal).refresh(), run, call.id));
-    },
+    guard: (run, call) => (isFree(rules, call.tool) ? undefined : enforce(rules, run, call)),
 
     async askUser({ run, callId }, question, choices) {
       const summary = `${run.agent.id} asks: ${plainLine(question, 300)}`;
@@ -97,6 +88,16 @@ export function approvals({ rules = {}, yes = false, onApproval }: ApprovalOptio
       throw new ConvokeError("refused", `The user declined to answer.${remark(answer)} Use your own judgement.`);
     },
   };
+}
+
+async function enforce(rules: ApprovalRules, run: Run, call: ToolCall): Promise<void> {
+  const { effect, rule } = await decide(rules, call.tool, subjectOf(run, call.tool, call.input));
+  if (effect === "deny" && rule) {
+    throw new ConvokeError("refused", `Not run: a rule denies ${showRule(rule)}. ${adviceOnDenial(rule, call.tool)}`);
+  }
+  if (effect === "ask") return getApproval(run, call, rule?.scope !== undefined);
+  // A rule that was added since does not undo what the user said of this call.
+  if (call.tool.needsApproval) refuseIfDenied(ownAnswer(await queueOf(run.journal).refresh(), run, call.id));
 }
 
 const remark = ({ message }: Answer): string => (message ? ` They said: ${JSON.stringify(message)}.` : "");

@@ -69,11 +69,13 @@ export function knowledge(options: LibraryOptions): Plugin {
     },
 
     /** A new file is news at the next user turn, and no reason to give up the cached prompt. */
-    async beforeModel(run) {
+    beforeModel(run) {
       const inHead = !run.parent && run.head?.sections.find(({ id }) => id === KNOWLEDGE)?.text;
-      const now = inHead && (await indexFor(run));
-      if (!now || now === (notesSinceHead(run, KNOWLEDGE).at(-1) ?? inHead)) return;
-      await run.note(KNOWLEDGE, now, notice(KNOWLEDGE, now));
+      if (!inHead) return undefined;
+      return indexFor(run).then((now) => {
+        const told = notesSinceHead(run, KNOWLEDGE).at(-1) ?? inHead;
+        return now && now !== told ? run.note(KNOWLEDGE, now, notice(KNOWLEDGE, now)) : undefined;
+      });
     },
   };
 }
