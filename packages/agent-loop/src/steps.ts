@@ -29,7 +29,11 @@ export async function takeSteps(live: Live): Promise<Outcome> {
     const last = state.messages.at(-1);
     const answer = last?.role === "assistant" && state.stop === "end" ? await finalAnswer(live, last) : undefined;
     if (answer !== undefined) return { status: "completed", text: answer };
-    await askModel(live);
+    checkTurns(live);
+    if (!run.head) await rebuildHead(live);
+    const { message, stop, model, usage } = await replyOrRecover(live);
+    await live.record({ type: "reply", message: withUniqueCallIds(message, state), stop, model, usage });
+    live.asking = false;
   }
 }
 
@@ -57,16 +61,10 @@ async function finalAnswer(live: Live, last: AssistantMessage): Promise<string |
   return answer;
 }
 
-async function askModel(live: Live): Promise<void> {
-  const { run, state, tree } = live;
+function checkTurns({ run, state, tree }: Live): void {
   const allowed = tree.settings.limits.maxTurns ?? (run.parent ? DEFAULT_TURNS.child : DEFAULT_TURNS.lead);
   const maxTurns = Math.min(allowed, run.agent.maxTurns ?? allowed);
   if (state.replies >= maxTurns) throw new LimitError("turns", `It reached its limit of ${maxTurns} turns.`);
-
-  if (!live.run.head) await rebuildHead(live);
-  const { message, stop, model, usage } = await replyOrRecover(live);
-  await live.record({ type: "reply", message: withUniqueCallIds(message, state), stop, model, usage });
-  live.asking = false;
 }
 
 const MAX_RECOVERIES = 4;

@@ -27,9 +27,10 @@ export function costOf(usage: Usage, price: Price): number {
 
 /** The most dollars that one token can cost, in a request whose prompt has at most `prompt` tokens. */
 export function dearestRates(price: Price, prompt: number): { input: number; output: number } {
-  const reachable = [price, ...(price.tiers ?? []).filter(({ above }) => prompt > above)];
-  return {
-    input: Math.max(...reachable.map((rates) => Math.max(rates.input, rates.cacheRead, rates.cacheWrite))) / MILLION,
-    output: Math.max(...reachable.map(({ output }) => output)) / MILLION,
-  };
+  let [input, output] = [0, 0];
+  for (const rates of [price, ...(price.tiers?.filter(({ above }) => prompt > above) ?? [])]) {
+    input = Math.max(input, rates.input, rates.cacheRead, rates.cacheWrite);
+    output = Math.max(output, rates.output);
+  }
+  return { input: input / MILLION, output: output / MILLION };
 }

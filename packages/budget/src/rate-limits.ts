@@ -22,21 +22,20 @@ export function rateLimits({ fallbackModel }: RateLimitOptions = {}): Plugin {
   return {
     name: "rate-limits",
 
-    async wrapModel(run, call, next) {
+    wrapModel(run, call, next) {
       const { model, signal } = call;
       const limiter = limiterOf(model);
       const before = limiter.successes;
-      try {
-        return await limiter.pass(
-          (send) => next({ ...call, model: sending(model, (...args) => send(() => model.generate(...args))) }),
-          { signal, onWait: run.offTheClock },
-        );
-      } catch (error) {
+      const passing = limiter.pass(
+        (send) => next({ ...call, model: sending(model, (request, how) => send(() => model.generate(request, how))) }),
+        { signal, onWait: run.offTheClock },
+      );
+      return passing.catch((error) => {
         if (!isThrottle(error)) throw error;
         const othersProgress = limiter.successes > (seen.get(run) ?? before);
         seen.set(run, limiter.successes);
         throw Object.assign(error, { othersProgress });
-      }
+      });
     },
 
     async recover(run, error) {

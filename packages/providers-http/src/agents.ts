@@ -24,13 +24,19 @@ export interface TrackedOptions extends RequestOptions {
   readonly opened?: Duplex[];
 }
 
-export function createAgent(url: URL): Agent {
-  const agent = new (httpModule(url).Agent)({ ...POOLED, proxyEnv: proxyEnv(url) });
+export interface Pool {
+  readonly agent: Agent;
+  readonly proxied: boolean;
+}
+
+export function createPool(url: URL): Pool {
+  const proxy = proxyEnv(url);
+  const agent = new (httpModule(url).Agent)({ ...POOLED, proxyEnv: proxy });
   const connect = agent.createConnection.bind(agent);
   agent.createConnection = (options: TrackedOptions, callback) => {
     const socket = connect(options, callback);
     if (socket) options.opened?.push(socket);
     return socket;
   };
-  return agent;
+  return { agent, proxied: proxy !== undefined };
 }

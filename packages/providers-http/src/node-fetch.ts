@@ -1,7 +1,7 @@
-import type { Agent, IncomingMessage, RequestOptions } from "node:http";
+import type { IncomingMessage, RequestOptions } from "node:http";
 import { pipeline, type Readable } from "node:stream";
 import { urlToHttpOptions } from "node:url";
-import { createAgent, httpModule, type TrackedOptions } from "./agents.js";
+import { createPool, httpModule, type Pool, type TrackedOptions } from "./agents.js";
 import type { Attempt } from "./attempt.js";
 
 const MAX_REDIRECTS = 5;
@@ -69,25 +69,39 @@ export interface Init {
 }
 
 /** What all requests to one address share. */
-interface Route extends Pick<RequestOptions, "hostname" | "port" | "path" | "auth" | "headers"> {
+interface Route extends Pick<RequestOptions, "hostname" | "port" | "path"> {
   readonly url: URL;
+  readonly fields: readonly (readonly [name: string, value: string])[];
 }
 
 function routeTo(url: URL, headers: Headers): Route {
   const { hostname, port, path, auth } = urlToHttpOptions(url);
-  // Not as a list, which Node writes faster, but then without a proxy's password.
-  return { url, hostname, port, path, auth, headers: Object.fromEntries(headers) };
+  const fields = new Map([["host", url.host]]);
+  if (auth) fields.set("authorization", `Basic ${Buffer.from(auth).toString("base64")}`);
+  return { url, hostname, port, path, fields: [...new Map([...fields, ...headers])] };
 }
 
-function send(route: Route, init: Init, agent: Agent): Promise<IncomingMessage> {
-  const { url, hostname, port, path, auth, headers } = route;
+/** Node writes a list as it is, for half the cost of an object. But it adds a proxy's password only to an object. */
+function headersOf({ fields }: Route, body: Buffer | undefined, { proxied }: Pool): RequestOptions["headers"] {
+  const all = body ? [...fields, ["content-length", String(body.length)]] : fields;
+  return proxied ? Object.fromEntries(all) : (all as unknown as string[]);
+}
+
+function ignore(): void {}
+
+function send(route: Route, init: Init, pool: Pool): Promise<IncomingMessage> {
+  const { url, hostname, port, path } = route;
   const { method, body, attempt } = init;
+  const { agent } = pool;
+  const headers = headersOf(route, body, pool);
   return new Promise((resolve, reject) => {
     if (attempt.stopped) throw new Error("The request was dropped.");
     let answered = false;
-    const options: TrackedOptions = { hostname, port, path, auth, method, headers, agent, opened: [] };
+    const options: TrackedOptions = { hostname, port, path, method, headers, agent, opened: [] };
     const request = httpModule(url).request(options, (message) => {
       answered = true;
+      // From here on the message reports failures. See `readEvents` for why no listener of ours may stay.
+      request.off("error", onError).on("error", ignore);
       resolve(message);
     });
     attempt.onDrop = () => {
@@ -96,13 +110,14 @@ function send(route: Route, init: Init, agent: Agent): Promise<IncomingMessage> 
       options.opened?.[0]?.destroy();
       reject(new Error("The request was dropped."));
     };
-    request.on("error", (error) => {
-      if (answered || attempt.stopped) return;
+    function onError(error: Error): void {
+      if (attempt.stopped) return;
       // The rest of the pool may be as stale, so the next attempt takes a new connection. It is not sent again here:
       // the server may have billed it, and a budget must see every attempt.
       if (request.reusedSocket) for (const idle of Object.values(agent.freeSockets).flat()) idle?.destroy();
       reject(error);
-    });
+    }
+    request.on("error", onError);
     request.end(body);
   });
 }
@@ -117,14 +132,14 @@ function redirectTarget(url: URL, message: IncomingMessage): URL | undefined {
 /** A `fetch` for one origin, on kept-alive sockets. */
 export function createNodeFetch(): (address: string, init: Init) => Promise<NodeResponse> {
   const routes = new WeakMap<Headers, { readonly address: string; readonly route: Route }>();
-  let agent: Agent | undefined;
+  let pool: Pool | undefined;
   return async (address, init) => {
     const known = routes.get(init.headers);
     let route = known?.address === address ? known.route : routeTo(new URL(address), init.headers);
     if (route !== known?.route) routes.set(init.headers, { address, route });
-    agent ??= createAgent(route.url);
+    pool ??= createPool(route.url);
     for (let redirects = 0; ; redirects++) {
-      const message = await send(route, init, agent);
+      const message = await send(route, init, pool);
       const target = redirectTarget(route.url, message);
       if (!target || redirects === MAX_REDIRECTS) return new NodeResponse(message);
       message.destroy();

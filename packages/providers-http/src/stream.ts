@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import { Readable } from "node:stream";
 import { type GenerateOptions, type ModelReply, messageOf, type Usage } from "@convoke/core";
 import { createParser } from "eventsource-parser";
@@ -102,11 +103,11 @@ export function readEvents<Event>(
         // No event is an array, but Gemini wraps its errors in one.
         if (data.startsWith("[{")) throw new ReportedFailure(JSON.parse(data));
         over = data === "[DONE]" || reader.read(JSON.parse(data));
-        if (over) attempt.linger(LINGER_MS, settle);
+        if (over && !(body as Partial<IncomingMessage>).complete) attempt.linger(LINGER_MS, settle);
       },
     });
 
-    body.on("data", (text: string) => {
+    function onData(text: string): void {
       if (over) return;
       attempt.touch();
       if (opening !== undefined && opening.length < KEPT_LENGTH) opening += text;
@@ -116,9 +117,10 @@ export function readEvents<Event>(
         over = true;
         reject(blameServer(error));
       }
-    });
-    body.on("error", settle);
-    body.on("end", () => {
+    }
+    function onEnd(): void {
+      // Node holds a finished request until a full collection, and with it all that its listeners can reach.
+      body.off("data", onData).off("error", settle).off("end", onEnd);
       attempt.drained = true;
       try {
         // Some servers leave out the blank line after the last event.
@@ -128,6 +130,7 @@ export function readEvents<Event>(
         if (error instanceof ReportedFailure) reject(error);
       }
       settle();
-    });
+    }
+    body.on("data", onData).on("error", settle).on("end", onEnd);
   });
 }

@@ -2,6 +2,7 @@ import dns from "node:dns";
 import { connect as dial } from "node:net";
 import tls from "node:tls";
 import { textOf } from "@convoke/core";
+import { compatible } from "@convoke/providers-openai";
 import { generate } from "selfsigned";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { APIS, failure, request } from "./apis.js";
@@ -76,6 +77,16 @@ test.each(["http://127.0.0.1", "127.0.0.1"])("sends plain HTTP through HTTP_PROX
   expect(await ask(`http://${HOST}:${server.port}`)).toBe("Hello");
   expect(proxy.requests.map(({ url }) => url)).toEqual([`http://${HOST}:${server.port}/v1/messages`]);
   expect(server.requests).toEqual([]);
+});
+
+test("a request names its host and length, and carries the password of its address", async () => {
+  const server = await serve(sendEvents(TEXT_EVENTS.chat(["Hello"])));
+  vi.stubEnv("OPENAI_API_KEY", undefined);
+  await answerOf(await compatible({ baseURL: `http://me:p%40ss@${HOST}:${server.port}/v1` }).model("any"));
+  const [{ headers }] = server.requests;
+  expect(headers).toMatchObject({ host: `${HOST}:${server.port}`, authorization: `Basic ${btoa("me:p@ss")}` });
+  expect(Number(headers["content-length"])).toBeGreaterThan(0);
+  expect(headers["transfer-encoding"]).toBeUndefined();
 });
 
 test("gives HTTP_PROXY its password", async () => {
