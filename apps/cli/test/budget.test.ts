@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { costOf, modelFacts } from "@convoke/budget";
 import { totalTokens } from "@convoke/core";
 import { expect, test } from "vitest";
 import { agentFile, call, MODELS, project, who } from "./cli.js";
@@ -95,6 +96,15 @@ test("the result, the records and show give cost and cache use", async () => {
   const { stdout } = await convoke(["show", "s"]);
   expect(stdout).toContain(`out, $${usage.cost.toFixed(4)}\n`);
   expect(stdout).toContain("Cache miss: the prompt was below the 512 tokens");
+});
+
+// The bundle has the price list in a form of its own.
+test.each(["gpt-5.1", "gpt-4o-mini", "gemini-2.5-pro"])("the CLI prices %s as the library does", async (name) => {
+  const { convoke } = await project({}, () => "Hi.");
+  const id = `compatible/${name}`;
+  const { usage } = (await convoke(["run", "Go", "--model", id, "--json"])).lines().at(-1);
+  expect(usage.cost).toBeGreaterThan(0);
+  expect(usage.cost).toBe(costOf(usage, (await modelFacts()({ id })).price));
 });
 
 test("an unknown price is shown as unknown, refuses --max-cost, and can be given in convoke.json", async () => {
