@@ -7,6 +7,7 @@ export * from "./host-path.js";
 export * from "./in-turn.js";
 export * from "./journal.js";
 export * from "./ledger.js";
+export * from "./local-time.js";
 export * from "./memory-store.js";
 export * from "./messages.js";
 export * from "./notice.js";

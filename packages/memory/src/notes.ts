@@ -1,4 +1,4 @@
-import { ConvokeError } from "@convoke/core";
+import { ConvokeError, localDay } from "@convoke/core";
 import { MAIN, type MemoryStorage, NOTES_FOLDER } from "./storage.js";
 
 export const MAX_NOTE_LENGTH = 2000;
@@ -31,8 +31,7 @@ export function addEntries(storage: MemoryStorage, name: string, entries: readon
 
 /** The notes of that day, in the user's time zone. */
 export function dayNotes(date: Date): string {
-  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return `${NOTES_FOLDER}/${local.toISOString().slice(0, 10)}.md`;
+  return `${NOTES_FOLDER}/${localDay(date)}.md`;
 }
 
 export interface SaveOptions {

@@ -2,7 +2,7 @@ import { compaction } from "@convoke/compaction";
 import type { Plugin, Store } from "@convoke/core";
 import { directTurns } from "@convoke/delegation";
 import { memory } from "@convoke/memory";
-import { keyHiding, knownKeys } from "@convoke/redaction";
+import { keyHiding } from "@convoke/redaction";
 import { inspector, trustedResults } from "@convoke/results";
 import { taskRecords } from "@convoke/task-store";
 import { approvals, ruleReach, toolFilter } from "@convoke/tool-filter";
@@ -24,6 +24,7 @@ export async function assemble(
   setup: Setup,
   store: Store,
   options: RuntimeOptions,
+  keys: readonly string[],
   cluster?: Membership,
 ): Promise<Plugin[]> {
   const { catalog, settings, trust, layout } = setup;
@@ -45,7 +46,7 @@ export async function assemble(
     // Outermost, so that it sees a result as the model would.
     ...inWorkspace(({ results }) => largeResults(cluster ? {} : { dir: results })),
     // Inside that one, which writes results to files.
-    keyHiding(knownKeys(options.providers)),
+    keyHiding(keys),
     ...workplace,
     gate.attendance,
     // Before the filter, since the gate's reason for a refusal says more.

@@ -91,7 +91,7 @@ export async function createRuntime(given: RuntimeOptions = {}): Promise<Runtime
     cleanWarning: (message) => hideKeys(message, keys),
     hosts: { ...cluster?.loopOptions.hosts, process: peerHost({ ...given, workspace: layout?.workspace }) },
     retry: options.retry,
-    plugins: await traced(await assemble(setup, store, options, cluster), options),
+    plugins: await traced(await assemble(setup, store, options, keys, cluster), options),
   });
 
   const answering =

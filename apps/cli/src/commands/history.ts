@@ -1,21 +1,17 @@
 import { existsSync } from "node:fs";
-import { checkId, DEFAULT_USER, plainLine } from "@convoke/core";
+import { checkId, DEFAULT_USER, localTime, plainLine } from "@convoke/core";
 import { sessionKey } from "@convoke/runtime";
 import { formatTree, formatUsage, listSessions, readSession, recordPaths } from "@convoke/task-store";
 import type { CommonFlags } from "../flags.js";
 import { withHistory } from "../history.js";
 import { inform, print, printJson } from "../output.js";
 
-function localTime(at: number): string {
-  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
-}
-
 export function sessions(flags: CommonFlags): Promise<number> {
   return withHistory(flags, async ({ store }) => {
     const found = await listSessions(store, checkId("user", flags.user ?? DEFAULT_USER));
     const width = found.reduce((widest, { sessionId }) => Math.max(widest, sessionId.length), 0);
     const lines = found.map(({ sessionId, updatedAt, status, prompt }) =>
-      [sessionId.padEnd(width), localTime(updatedAt), status.padEnd(10), plainLine(prompt, 60)].join("  "),
+      [sessionId.padEnd(width), localTime(new Date(updatedAt)), status.padEnd(10), plainLine(prompt, 60)].join("  "),
     );
     if (flags.json) printJson({ sessions: found });
     else if (lines.length > 0) print(lines.join("\n"));
