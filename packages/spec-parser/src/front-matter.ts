@@ -39,14 +39,32 @@ function unwrap(text: string): string {
   return AGENT_LABEL.test(label) ? text.slice(0, start) + inside : text;
 }
 
+const FENCED_HEAD = /^(# .*\n)?\s*```ya?ml[ \t]*\n(?=---\n)/i;
+
+/** So that it shows on a web page, front matter is put in a `yaml` fence, under the title if there is one. */
+function liftFromFence(text: string): string {
+  const start = skipPreamble(text);
+  const [opening = "", title = ""] = FENCED_HEAD.exec(text.slice(start, start + 500)) ?? [];
+  const from = start + opening.length;
+  const end = opening ? text.indexOf("\n```", from) : -1;
+  const block = text.slice(from, end).trimEnd();
+  if (end < 0 || !block.endsWith("\n---")) return text;
+  const blankLines = text.slice(0, from).replace(/[^\n]/g, "");
+  return `${blankLines}${block}\n${title}${text.slice(end).replace(/^\n.*/, "")}`;
+}
+
 const indentOf = (line: string): number => line.length - line.trimStart().length;
 const dedent = (line: string, width: number): string => line.slice(Math.min(width, indentOf(line)));
 
-/** Finds the fences, which people indent, lengthen and put blank lines above. */
-export function splitSections(source: string): Sections {
+/**
+ * Finds the fences, which people indent, lengthen and put blank lines above. With `needed`, a file that has none
+ * in their place is of no use, so they are looked for in a code block at its top too.
+ */
+export function splitSections(source: string, { needed = false }: { readonly needed?: boolean } = {}): Sections {
   const bytes = Buffer.byteLength(source);
   if (bytes > MAX_FILE_BYTES) throw tooLarge(bytes);
-  const text = unwrap(source.replace(/^\uFEFF+/, "").replace(/\r\r?\n?/g, (end) => (end === "\r\r" ? "\n\n" : "\n")));
+  const whole = unwrap(source.replace(/^\uFEFF+/, "").replace(/\r\r?\n?/g, (end) => (end === "\r\r" ? "\n\n" : "\n")));
+  const text = needed ? liftFromFence(whole) : whole;
   const start = skipPreamble(text);
   const above = text.slice(0, start).split("\n");
   const fenceLine = above.length;

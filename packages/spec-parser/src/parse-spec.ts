@@ -29,7 +29,7 @@ function parse(text: string, file: string | undefined, isLead: boolean): ParsedS
   const warn = warnInto(problems, label);
   let firstLine = 1;
   try {
-    const { frontMatter, body } = splitSections(text);
+    const { frontMatter, body } = splitSections(text, { needed: !isLead });
     if (!frontMatter && !isLead) {
       const message = "The file is skipped: an agent file starts with a description between two --- lines.";
       throw new SpecError("no_front_matter", message);
