@@ -3,7 +3,7 @@ import type { Run } from "@convoke/core";
 type Step<Argument, Result> = (argument: Argument) => Promise<Result>;
 type Wrapper<Argument, Result> = (run: Run, argument: Argument, next: Step<Argument, Result>) => Promise<Result>;
 
-/** Calls `innermost` inside the wrappers, the first one outermost. One that throws at once still gives a promise. */
+/** Calls `innermost` inside the wrappers, the first one outermost. Each gets a promise, whatever the next one does. */
 export function through<Argument, Result>(
   wrappers: readonly Wrapper<Argument, Result>[],
   run: Run,
@@ -14,7 +14,7 @@ export function through<Argument, Result>(
   const wrap = wrappers[index];
   if (!wrap) return innermost(argument);
   try {
-    return wrap(run, argument, (passed) => through(wrappers, run, passed, innermost, index + 1));
+    return Promise.resolve(wrap(run, argument, (passed) => through(wrappers, run, passed, innermost, index + 1)));
   } catch (error) {
     return Promise.reject(error);
   }

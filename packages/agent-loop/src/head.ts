@@ -1,5 +1,16 @@
-import { type EntryBody, type Head, notice, type PromptSection, type Tool, toolCallsOf } from "@convoke/core";
+import {
+  type Awaitable,
+  type EntryBody,
+  type Head,
+  notice,
+  type PromptSection,
+  type Tool,
+  toolCallsOf,
+} from "@convoke/core";
 import type { Live, Toolbox } from "./live.js";
+
+/** Most hooks answer at once, and a wait for each would be most of the cost of a head. */
+const isList = <Item>(given: Awaitable<readonly Item[]>): given is readonly Item[] => Array.isArray(given);
 
 export function toolboxOf(live: Live): Promise<Toolbox> {
   live.toolbox ??= gatherTools(live);
@@ -11,7 +22,7 @@ async function gatherTools({ run, tree: { hooks } }: Live): Promise<Toolbox> {
   const withheld = new Map<string, string>();
   for (const toolsOf of hooks.tools) {
     const offered = toolsOf(run);
-    for (const tool of "then" in offered ? await offered : offered) {
+    for (const tool of isList(offered) ? offered : await offered) {
       if (granted.has(tool.name) || withheld.has(tool.name)) continue;
       let reason: string | undefined;
       for (const withhold of hooks.withhold) reason ??= withhold(run, tool);
@@ -28,7 +39,7 @@ async function buildHead(live: Live): Promise<Head> {
   const sections: PromptSection[] = [{ id: "agent", text: live.run.agent.body }];
   for (const prompt of live.tree.hooks.prompt) {
     const added = prompt(live.run, tools);
-    sections.push(...("then" in added ? await added : added));
+    sections.push(...(isList(added) ? added : await added));
   }
   return { sections, tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })) };
 }

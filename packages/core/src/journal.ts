@@ -31,10 +31,6 @@ export function openJournal(
   key: SessionKey,
   { lease, onAppend, onFailure }: JournalOptions = {},
 ): Journal {
-  function announce(stored: Entry[] | undefined): Entry[] | undefined {
-    if (stored) onAppend?.(stored);
-    return stored;
-  }
   function fail(error: unknown): never {
     onFailure?.(error);
     throw error;
@@ -43,18 +39,30 @@ export function openJournal(
   return {
     key,
     lease,
-    append(stream, runId, bodies, ifLast) {
+    async append(stream, runId, bodies, ifLast) {
       const at = Date.now();
       const entries = bodies.map((body, index) => ({
         ...body,
         runId: typeof runId === "string" ? runId : (runId[index] as string),
         at,
       }));
-      return store.append(key, stream, entries, { ifLast, lease }).then(announce, fail);
+      try {
+        const stored = await store.append(key, stream, entries, { ifLast, lease });
+        if (stored) onAppend?.(stored);
+        return stored;
+      } catch (error) {
+        return fail(error);
+      }
     },
-    read: (options) => store.read(key, options).catch(fail),
+    async read(options) {
+      try {
+        return await store.read(key, options);
+      } catch (error) {
+        return fail(error);
+      }
+    },
     watch: (listener) => store.watch(key, listener),
-    sync: () => store.sync().catch(fail),
+    sync: () => Promise.try(() => store.sync()).catch(fail),
   };
 }
 

@@ -52,8 +52,8 @@ export interface Plugin {
   /** Sees the final arguments, inside all wrappers. Throwing denies the call; a WaitingError leaves it open. */
   guard?(run: Run, call: ToolCall): Awaitable<void>;
   /**
-   * The model has answered. The hook may wait. The run goes on if it has mail afterwards, or if text was appended;
-   * later plugins are then not asked. A WaitingError ends the run as `waiting`.
+   * The model has answered. The hook may wait. The run goes on if it has mail, or text was appended, by the time that
+   * the hook's promise settles; later plugins are then not asked. A WaitingError ends the run as `waiting`.
    */
   beforeEnd?(run: Run, answer: string): Awaitable<void>;
   /** The end is recorded, and the parent is not told yet. What it throws becomes a warning. */

@@ -72,19 +72,21 @@ export interface Init {
 interface Route extends Pick<RequestOptions, "hostname" | "port" | "path"> {
   readonly url: URL;
   readonly fields: readonly (readonly [name: string, value: string])[];
+  /** The user has set a Host header. */
+  readonly ownHost: boolean;
 }
 
 function routeTo(url: URL, headers: Headers): Route {
   const { hostname, port, path, auth } = urlToHttpOptions(url);
   const fields = new Map([["host", url.host]]);
   if (auth) fields.set("authorization", `Basic ${Buffer.from(auth).toString("base64")}`);
-  return { url, hostname, port, path, fields: [...new Map([...fields, ...headers])] };
+  return { url, hostname, port, path, fields: [...new Map([...fields, ...headers])], ownHost: headers.has("host") };
 }
 
-/** Node writes a list as it is, for half the cost of an object. But it adds a proxy's password only to an object. */
-function headersOf({ fields }: Route, body: Buffer | undefined, { proxied }: Pool): RequestOptions["headers"] {
+/** Node writes a list for half the cost of an object, but does not add a proxy's password or read the TLS name from it. */
+function headersOf({ fields, ownHost }: Route, body: Buffer | undefined, pool: Pool): RequestOptions["headers"] {
   const all = body ? [...fields, ["content-length", String(body.length)]] : fields;
-  return proxied ? Object.fromEntries(all) : (all as unknown as string[]);
+  return pool.proxied || ownHost ? Object.fromEntries(all) : (all as unknown as string[]);
 }
 
 function ignore(): void {}

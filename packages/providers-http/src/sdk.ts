@@ -33,7 +33,7 @@ const JSON_HEADERS = { "content-type": "application/json" };
 
 function transportFor(custom: Fetch | undefined): (url: string, init: Init) => Promise<Response | NodeResponse> {
   if (custom) {
-    return (url, { attempt, method, headers, body }) => {
+    return async (url, { attempt, method, headers, body }) => {
       const dropping = new AbortController();
       attempt.onDrop = () => dropping.abort();
       if (attempt.stopped) dropping.abort();

@@ -66,6 +66,13 @@ test("refuses a certificate that is not trusted or is for another host, for good
   expect(server.requests).toEqual([]);
 });
 
+test("a Host header of the user's is the name that the certificate must have", async () => {
+  const server = await serve(hello, IDENTITY);
+  const model = connect(`https://127.0.0.1:${server.port}`, { headers: { Host: HOST } }).model(name);
+  expect(await answerOf(model)).toBe("Hello");
+  expect(server.requests[0].headers.host).toBe(HOST);
+});
+
 test("does not retry https against a plain server", async () => {
   const server = await serve(hello);
   expect(await failure(ask(`https://${HOST}:${server.port}`))).toMatchObject({ kind: "network", retryable: false });

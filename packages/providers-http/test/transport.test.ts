@@ -73,6 +73,11 @@ describe.each(APIS)("$api", ({ api, name, connect }) => {
     expect(seen).toEqual(Array(2).fill([name, "string", "1", "Bearer test-key"]));
   });
 
+  test("the user's fetch may answer at once", async () => {
+    const model = modelAt({ url: "http://127.0.0.1:1" }, { fetch: () => new Response(sse(events), { headers: SSE }) });
+    expect(await answerOf(model)).toBe("Hello");
+  });
+
   test("an error in the caller's callback comes back as it is", async () => {
     const server = await serve((response) => response.writeHead(200, SSE).write(sse(events.slice(0, -2))));
     const mine = new Error("mine");

@@ -45,6 +45,7 @@ function holdsKey(value: unknown, keys: readonly string[]): boolean {
 export function storeWithoutKeys(store: Store, keys: readonly string[]): Store {
   if (keys.length === 0) return store;
   return {
+    inMemory: store.inMemory,
     append: (key, stream, entries, how) => store.append(key, stream, hideKeys(entries, keys), how),
     read: (key, options) => store.read(key, options),
     watch: (key, listener) => store.watch(key, listener),
