@@ -28,6 +28,8 @@ import { FOLDER, fileStamp, LINK, type Source, sharedFiles } from "./shared.js";
 const MAX_WARNINGS = 5;
 /** Past this, a copy is worth a trip to the thread pool. */
 const LARGE_FILE = 2 ** 20;
+/** Without EXCL the new file is truncated first, and ext4 then writes each one to the disk as it is closed. */
+const COPY_FLAGS = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
 
 /** It has each name's stamp in the workspace as of the last time. */
 const recordOf = (folder: string): string => join(folder, "..", "copied.json");
@@ -69,7 +71,7 @@ async function copyOut(root: string, name: string, draft: string): Promise<strin
     if (!stats.isFile() || stats.nlink > 1) throw new Error("it is no longer a plain file");
     // By its descriptor, since the name may have become a link by now.
     const source = process.platform === "linux" ? `/proc/self/fd/${descriptor}` : join(root, name);
-    await (stats.size > LARGE_FILE ? copyFile : copyFileSync)(source, draft, constants.COPYFILE_FICLONE);
+    await (stats.size > LARGE_FILE ? copyFile : copyFileSync)(source, draft, COPY_FLAGS);
     const seconds = Math.round(stats.mtimeMs) / 1000;
     utimesSync(draft, seconds, seconds);
     return fileStamp(stats);
@@ -89,6 +91,7 @@ export async function refreshCopy(source: Source, given: string, run: Pick<Run, 
   const record = recordOf(folder);
   const known = new Map<string, string>(existsSync(record) ? JSON.parse(readFileSync(record, "utf8")) : []);
   const draft = join(place, `${randomUUID()}.tmp`);
+  const dropDraft = (): void => rmSync(draft, { force: true });
 
   async function update(name: string): Promise<void> {
     let stamp = stamps.get(name);
@@ -104,7 +107,7 @@ export async function refreshCopy(source: Source, given: string, run: Pick<Run, 
       if (stamp?.startsWith(LINK)) symlinkSync(stamp.slice(LINK.length), draft);
       else if (stamp && stamp !== FOLDER) stamp = await copyOut(root, name, draft);
       inCopy((path) => {
-        if (stampAt(path) !== now || (now === FOLDER && readdirSync(path).length > 0)) return;
+        if (stampAt(path) !== now || (now === FOLDER && readdirSync(path).length > 0)) return dropDraft();
         if (now === FOLDER) rmdirSync(path);
         else if (now && (!stamp || stamp === FOLDER)) rmSync(path);
         if (stamp === FOLDER) mkdirSync(path, { recursive: true });
@@ -122,8 +125,10 @@ export async function refreshCopy(source: Source, given: string, run: Pick<Run, 
     for (const [index, name] of due.entries()) {
       if (index % 100 === 99) await breathe();
       run.signal.throwIfAborted();
-      await update(name).catch((error) => failed(name, error));
-      if (isThere(draft)) rmSync(draft);
+      await update(name).catch((error) => {
+        failed(name, error);
+        dropDraft();
+      });
     }
   } finally {
     if (due.length > 0) replaceInside(place, record, Buffer.from(JSON.stringify([...known])));
