@@ -2,5 +2,6 @@ export { type Changes, type MergeOptions, type MergeReport, mergeChanges, withCh
 export { workspaces } from "./plugin.js";
 export { openRepository, type Repository } from "./repository.js";
 export type { RulesOf } from "./rules.js";
+export type { Saved } from "./snapshot.js";
 export { deleteWorkspaces, kindOf, type WorkspacesOptions } from "./work.js";
-export { openWorktree, removeWorktree, type Saved, saveWorktree, snapshot, type Worktree } from "./worktree.js";
+export { changedFiles, openWorktree, removeWorktree, saveWorktree, snapshot, type Worktree } from "./worktree.js";

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { messageOf, notice, type Outcome, plainLine, type Run, TREE_STREAM } from "@convoke/core";
 import { filesIn, listNames } from "./files.js";
 import { openRepository } from "./repository.js";
+import type { Saved } from "./snapshot.js";
 import {
   filesOf,
   kindOf,
@@ -16,7 +17,7 @@ import {
   type WorkspacesOptions,
   workOf,
 } from "./work.js";
-import { openWorktree, removeWorktree, type Saved, saveWorktree, snapshot, type Worktree } from "./worktree.js";
+import { changedFiles, openWorktree, removeWorktree, saveWorktree, snapshot, type Worktree } from "./worktree.js";
 
 /** It is there from before an agent can write until after the last save. */
 function unsavedMark({ place }: Work): string {
@@ -63,7 +64,8 @@ export async function handOver(options: WorkspacesOptions, run: Run, outcome: Ou
   const folder = filesOf(work.place);
   let files: readonly string[];
   try {
-    files = base ? (await save(await worktreeOf(options, work, base), work)).files : [...filesIn(folder)];
+    const worktree = base && (await worktreeOf(options, work, base));
+    files = worktree ? await changedFiles(worktree, await save(worktree, work)) : [...filesIn(folder)];
   } catch (error) {
     const reason = `Its files could not be saved, and are kept in ${folder}: ${messageOf(error)}`;
     if (outcome.status === "completed") return { ...outcome, status: "failed", reason };
@@ -80,9 +82,9 @@ export async function handOver(options: WorkspacesOptions, run: Run, outcome: Ou
 export async function leave(options: WorkspacesOptions, work: Work, base: string, mayRemove: boolean): Promise<void> {
   if (!existsSync(unsavedMark(work))) return;
   const worktree = await worktreeOf(options, work, base);
-  const { removable } = await save(worktree, work);
+  const saved = await save(worktree, work);
   await rm(unsavedMark(work));
-  if (removable && mayRemove) await removeWorktree(worktree);
+  if (mayRemove) await removeWorktree(worktree, saved);
 }
 
 /** At a new user turn: children that a crash cut off will not go on, so their work is put on their branches. */

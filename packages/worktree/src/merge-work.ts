@@ -13,7 +13,7 @@ import { filesIn, listNames } from "./files.js";
 import { decode } from "./git.js";
 import { leave } from "./lifecycle.js";
 import { type Changes, type MergeReport, mergeChanges, type Step, withChanges } from "./merge.js";
-import { openRepository, type Repository, tipOf, withPlainGit, workspaceTree } from "./repository.js";
+import { openRepository, type Repository, tipOf, withPlainGit, workspaceTrees } from "./repository.js";
 import { filesOf, type Opened, openedBy, type Work, type WorkspacesOptions, workOf } from "./work.js";
 
 type Found = Work & Opened;
@@ -78,7 +78,7 @@ export async function previewMerge(options: WorkspacesOptions, run: Run, name: s
   const range = await rangeOf(repository, run, work, work.base);
   return withPlainGit(repository, async (gitOn, scratch) => {
     const git = gitOn(scratch);
-    const trees = await Promise.all(range.map((commit) => workspaceTree(git, repository, commit)));
+    const trees = await workspaceTrees(git, repository, range);
     return decode(await git(["diff-tree", "--stat", "--patch", ...trees])) || "No changes.";
   });
 }

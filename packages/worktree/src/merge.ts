@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { inTurn, isConvokeError, messageOf } from "@convoke/core";
 import { readEntry, versionOf, writeEntry } from "./entry.js";
 import { decode, joinNames } from "./git.js";
-import { type Repository, withPlainGit, workspaceTree } from "./repository.js";
+import { type Repository, withPlainGit, workspaceTrees } from "./repository.js";
 import type { RulesOf } from "./rules.js";
 import { type Merged, mergeEntry } from "./three-way.js";
 
@@ -120,7 +120,7 @@ export function withChanges<Value>(
   work: (changes: Changes) => Promise<Value>,
 ): Promise<Value> {
   return withPlainGit(repository, async (gitOn, scratch) => {
-    const trees = await Promise.all(commits.map((commit) => workspaceTree(gitOn(scratch), repository, commit)));
+    const trees = await workspaceTrees(gitOn(scratch), repository, commits);
     const raw = await gitOn(scratch)(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=all", ...trees]);
     const found = [...raw.matchAll(/(\w)\0([^\0]*)\0/g)].map(([, status, name = ""]) => ({ status, name }));
     const checkOut = async (side: number, absent: string): Promise<string> => {

@@ -21,12 +21,16 @@ const MAX_COMMITS = 30;
 async function recentHistory(start: Start): Promise<{ objects: string; oldest: string[] } | undefined> {
   const { repository, tip, secret, isSecret } = start;
   if (repository.steps.length > 0 || secret.length > 0) return undefined;
-  const lines = (await repository.git(["rev-list", "--parents", `--max-count=${MAX_COMMITS}`, tip])).trim().split("\n");
-  const parentsOf = new Map(lines.map((line) => line.split(" ")).map(([commit = "", ...rest]) => [commit, rest]));
-  const input = `${[...parentsOf.keys()].join("\n")}\n`;
+  const list = ["rev-list", "--objects", "--parents", `--max-count=${MAX_COMMITS}`, tip];
   // A partial clone lacks some of them.
-  const objects = await repository.git(["rev-list", "--objects", "--no-walk", "--stdin"], { input }).catch(() => "");
-  if (!objects || objects.matchAll(/^\w+ ([^\n]+)/gm).some(([, name = ""]) => isSecret(name))) return undefined;
+  const objects = await repository.git(list).catch(() => "");
+  // The commits come first, each with its parents. Then comes a top tree, whose name is empty.
+  const end = objects.search(/\n\w+ \n/);
+  if (end < 0) return undefined;
+  const names = objects.slice(end).matchAll(/^\w+ ([^\n]+)/gm);
+  if (names.some(([, name = ""]) => isSecret(name))) return undefined;
+  const lines = objects.slice(0, end).split("\n");
+  const parentsOf = new Map(lines.map((line) => line.split(" ")).map(([commit = "", ...rest]) => [commit, rest]));
   // In a shallow clone, a commit that is listed with no parent has some.
   const oldest = [...parentsOf].filter(([, parents]) => !parents[0] || parents.some((each) => !parentsOf.has(each)));
   return { objects, oldest: oldest.map(([commit]) => commit) };

@@ -1,5 +1,5 @@
-import { lstatSync } from "node:fs";
-import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { lstatSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { readFile, realpath, rm } from "node:fs/promises";
 import { devNull, tmpdir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { ConvokeError, inHeldFolder, isConvokeError, messageOf } from "@convoke/core";
@@ -77,14 +77,14 @@ export async function withPlainGit<Value>(
   work: (gitOn: GitOn, scratch: string) => Promise<Value>,
 ): Promise<Value> {
   const { workspace, common, objectFormat } = repository;
-  const scratch = await mkdtemp(join(tmpdir(), "convoke-git-"));
+  const scratch = mkdtempSync(join(tmpdir(), "convoke-git-"));
   try {
-    await mkdir(join(scratch, "refs"));
-    await mkdir(join(scratch, "info"));
-    await writeFile(join(scratch, "HEAD"), "ref: refs/heads/none\n");
+    mkdirSync(join(scratch, "refs"));
+    mkdirSync(join(scratch, "info"));
+    writeFileSync(join(scratch, "HEAD"), "ref: refs/heads/none\n");
     const format = `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${objectFormat}\n`;
-    await writeFile(join(scratch, "config"), format);
-    await writeFile(join(scratch, "info/exclude"), await readFile(join(common, "info/exclude")).catch(() => ""));
+    writeFileSync(join(scratch, "config"), format);
+    writeFileSync(join(scratch, "info/exclude"), await readFile(join(common, "info/exclude")).catch(() => ""));
     const env = { ...plainConfig(repository), GIT_DIR: scratch, GIT_OBJECT_DIRECTORY: join(common, "objects") };
     const gitOn: GitOn = (folder, index = join(scratch, "index")) =>
       gitIn(workspace, folder, { ...env, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index });
@@ -104,13 +104,34 @@ export function plainConfig({ settings }: Pick<Repository, "settings">): Record<
   return { ...none, GIT_CONFIG_COUNT: String(all.length), ...Object.fromEntries(pairs) };
 }
 
-/** The id of an object, or undefined if there is no such. */
-export async function objectOf(git: Git, name: string): Promise<string | undefined> {
+/** A commit, and the tree that it has for the workspace: undefined if it has no such folder. */
+export interface Revision {
+  readonly commit: string;
+  readonly tree: string | undefined;
+}
+
+async function objectOf({ git }: Repository, name: string): Promise<string | undefined> {
   return (await git(["rev-parse", "--verify", "--quiet", name], { upTo: 1 })).trim() || undefined;
 }
 
-export function tipOf({ git }: Repository, branch: string): Promise<string | undefined> {
-  return objectOf(git, `refs/heads/${branch}`);
+export function tipOf(repository: Repository, branch: string): Promise<string | undefined> {
+  return objectOf(repository, `refs/heads/${branch}`);
+}
+
+/** One run gives both ids, so they agree even if `name` moves meanwhile. */
+export async function findRevision(repository: Repository, name: string): Promise<Revision | undefined> {
+  const found = await repository.git(["cat-file", "--batch"], { input: encode(`${name}^{commit}\n`) });
+  const [, commit, top] = /^(\w+) commit \d+\ntree (\w+)\n/.exec(found) ?? [];
+  if (!commit) return undefined;
+  const path = repository.steps.join("/");
+  return { commit, tree: path ? await objectOf(repository, `${top}:${path}`) : top };
+}
+
+export async function revisionOf(repository: Repository, name: string): Promise<Revision> {
+  const revision = await findRevision(repository, name);
+  // Taken for an empty tree, it would read as the deletion of every file.
+  if (!revision) throw new ConvokeError("invalid_input", `The repository has no commit ${JSON.stringify(name)}.`);
+  return revision;
 }
 
 /** With no commit, deletes the branch. */
@@ -131,14 +152,14 @@ export async function setBranch({ git, common }: Repository, branch: string, com
   await git(["update-ref", "--no-deref", ...(commit ? [ref, commit] : ["-d", ref])]);
 }
 
-/** The tree that a commit or branch has for the workspace: an empty one if it has none, or with no commit. */
-export async function workspaceTree(git: Git, repository: Repository, commit: string | undefined): Promise<string> {
-  if (commit === undefined) return (await git(["mktree"])).trim();
-  const top = await objectOf(repository.git, `${commit}^{tree}`);
-  // Taken for an empty tree, it would read as the deletion of every file.
-  if (!top) throw new ConvokeError("invalid_input", `The repository has no commit ${JSON.stringify(commit)}.`);
-  if (repository.steps.length === 0) return top;
-  return (await objectOf(git, `${top}:${repository.steps.join("/")}`)) ?? workspaceTree(git, repository, undefined);
+/** The workspace's tree, which is an empty one where there is none. */
+export async function treeOf(git: Git, revision: Revision | undefined): Promise<string> {
+  return revision?.tree ?? (await git(["mktree"])).trim();
+}
+
+/** The trees that commits or branches have for the workspace. */
+export function workspaceTrees(git: Git, repository: Repository, commits: readonly string[]): Promise<string[]> {
+  return Promise.all(commits.map(async (commit) => treeOf(git, await revisionOf(repository, commit))));
 }
 
 /** The tree `outer`, with `inner` in the folder that `steps` lead to. */

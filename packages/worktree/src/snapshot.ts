@@ -1,26 +1,32 @@
 import { lstatSync } from "node:fs";
 import { sep } from "node:path";
 import { decode, encode, joinNames, splitNames } from "./git.js";
-import { type GitOn, graft, type Repository, workspaceTree } from "./repository.js";
+import { type GitOn, graft, type Repository, type Revision, treeOf } from "./repository.js";
 
 export interface Snapshot {
   readonly repository: Repository;
   readonly folder: string;
-  /** An index of the folder, which is brought up to date. */
+  /** An index of the folder, which is brought up to date. Without it, the default index must hold `parent`. */
   readonly index?: string;
   /** The commit to build on, if there is one yet. */
-  readonly parent: string | undefined;
+  readonly parent: Revision | undefined;
   readonly message: string;
   isSecret(name: string): boolean;
   /** Leaves the files that the user's git would pass through a filter, such as git-crypt, as `parent` has them. */
   readonly skipFiltered?: boolean;
 }
 
+export interface Saved {
+  readonly commit: string;
+  /** False if a change to a file was left out. */
+  readonly whole: boolean;
+}
+
 /**
- * Commits a folder's files as the workspace's, and gives `parent` itself if they are the same. `whole` is false if a
- * change to a file was left out. It avoids `git add` and `git status`, which run git inside nested repositories.
+ * Commits a folder's files as the workspace's, and gives `parent` itself if they are the same. It avoids `git add` and
+ * `git status`, which run git inside nested repositories.
  */
-export async function commitFolder(gitOn: GitOn, snapshot: Snapshot): Promise<{ commit: string; whole: boolean }> {
+export async function commitFolder(gitOn: GitOn, snapshot: Snapshot): Promise<Saved> {
   const { repository, folder, index, parent, message, isSecret, skipFiltered } = snapshot;
   const git = gitOn(folder, index);
   const [changes, others] = await Promise.all([
@@ -30,13 +36,16 @@ export async function commitFolder(gitOn: GitOn, snapshot: Snapshot): Promise<{ 
   const isOpen = (name: string): boolean => !isSecret(decode(name));
   const deleted: string[] = [];
   let present: string[] = [];
+  let hasChangedSecret = false;
   for (const [, status, name = ""] of changes.matchAll(/(\w)\0([^\0]*)\0/g)) {
     if (isOpen(name)) (status === "D" ? deleted : present).push(name);
+    else if (status !== "D") hasChangedSecret = true;
   }
 
   // Rules above the workspace count too, and git reads those only from the top.
   const prefix = encode(repository.steps.map((step) => `${step}/`).join(""));
   const askTop = async (args: string[], names: string[]): Promise<string[]> => {
+    if (names.length === 0) return [];
     const input = joinNames(names.map((name) => `./${prefix}${name}`));
     return splitNames(await gitOn(repository.top)([...args, "-z", "--stdin"], { input, upTo: 1 }));
   };
@@ -59,14 +68,18 @@ export async function commitFolder(gitOn: GitOn, snapshot: Snapshot): Promise<{ 
     return !stats || stats.isSymbolicLink() || (stats.isFile() && stats.nlink === 1);
   });
 
+  const whole = !hasChangedSecret && plain.length === present.length;
+  if (parent && !index && deleted.length + plain.length === 0) return { commit: parent.commit, whole };
+
   const update = (flags: string[], names: string[]): Promise<string> | false =>
     names.length > 0 && git(["update-index", ...flags, "-z", "--stdin"], { input: joinNames(names) });
   await update(["--force-remove"], deleted);
   await update(["--add", "--remove", "--replace"], plain);
+  // A given index is ahead of `parent` after a crash, though no file differs from it.
   const tree = (await git(["write-tree", "--missing-ok"])).trim();
-  const whole = plain.length === present.length;
-  if (parent && tree === (await workspaceTree(git, repository, parent))) return { commit: parent, whole };
-  const full = await graft(git, parent, repository.steps, tree);
-  const commit = await git(["commit-tree", full, ...(parent ? ["-p", parent] : [])], { input: encode(`${message}\n`) });
+  if (parent && tree === (await treeOf(git, parent))) return { commit: parent.commit, whole };
+  const full = await graft(git, parent?.commit, repository.steps, tree);
+  const parents = parent ? ["-p", parent.commit] : [];
+  const commit = await git(["commit-tree", full, ...parents], { input: encode(`${message}\n`) });
   return { commit: commit.trim(), whole };
 }

@@ -5,9 +5,9 @@ import { ConvokeError } from "@convoke/core";
 import { filesIn } from "./files.js";
 import { decode, type Git, joinNames, splitNames } from "./git.js";
 import { addOwnRepository } from "./own-repository.js";
-import { objectOf, type Repository, setBranch, tipOf, withPlainGit, workspaceTree } from "./repository.js";
+import { findRevision, type Repository, revisionOf, setBranch, tipOf, treeOf, withPlainGit } from "./repository.js";
 import type { RulesOf } from "./rules.js";
-import { commitFolder } from "./snapshot.js";
+import { commitFolder, type Saved } from "./snapshot.js";
 import { filesOf } from "./work.js";
 
 export interface Worktree {
@@ -18,13 +18,6 @@ export interface Worktree {
   /** The commit that it started from. */
   readonly base: string;
   readonly rulesOf: RulesOf;
-}
-
-export interface Saved {
-  /** What differs from the base. */
-  readonly files: readonly string[];
-  /** The folder holds nothing that the branch lacks. */
-  readonly removable: boolean;
 }
 
 /** It is put there last and removed first, so a folder without it is only half made or half removed. */
@@ -51,7 +44,7 @@ async function borrowIndex({ top }: Repository, git: Git, index: string): Promis
 
 /** Commits the present files of `folder` on top of HEAD, and touches no index, branch or stash. */
 export async function snapshot(repository: Repository, folder: string, rulesOf: RulesOf): Promise<string> {
-  const [parent, rules] = await Promise.all([objectOf(repository.git, "HEAD^{commit}"), rulesOf(folder)]);
+  const [parent, rules] = await Promise.all([findRevision(repository, "HEAD"), rulesOf(folder)]);
   return withPlainGit(repository, async (gitOn, scratch) => {
     const git = gitOn(repository.top);
     const prefix = repository.steps.join("/");
@@ -60,7 +53,7 @@ export async function snapshot(repository: Repository, folder: string, rulesOf: 
       throw new ConvokeError("invalid_setup", `The repository ${repository.top} ignores the workspace. ${advice}.`);
     }
     if (folder === repository.top) await borrowIndex(repository, git, join(scratch, "index"));
-    await git(["read-tree", "--reset", await workspaceTree(git, repository, parent)]);
+    await git(["read-tree", "--reset", await treeOf(git, parent)]);
     const isSecret = (name: string): boolean => rules.kindOf(name) === "secret";
     const message = "Record the uncommitted files that an agent started from";
     return (await commitFolder(gitOn, { repository, folder, parent, message, isSecret, skipFiltered: true })).commit;
@@ -79,16 +72,19 @@ export async function openWorktree({ repository, place, branch, base, rulesOf }:
 
   await withPlainGit(repository, async (gitOn, scratch) => {
     const git = gitOn(folder);
-    await git(["read-tree", await workspaceTree(git, repository, tip)]);
+    await git(["read-tree", await treeOf(git, await revisionOf(repository, tip))]);
     const names = splitNames(await git(["ls-files", "-z"]));
     const isSecret = (name: string): boolean => rules.kindOf(decode(name)) === "secret";
     const { secret = [], open = [] } = Object.groupBy(names, (name) => (isSecret(name) ? "secret" : "open"));
+    // Most names in the history are these again.
+    const cleared = new Set(open);
+    const wasSecret = (name: string): boolean => !cleared.has(name) && isSecret(name);
     const own = join(scratch, "own-index");
     await copyIndex(join(scratch, "index"), own);
     // Both end before either failure is thrown, since the scratch folder is then removed.
     const ends = await Promise.allSettled([
       git(["checkout-index", "--index", "-z", "--stdin"], { input: joinNames(open) }),
-      addOwnRepository({ repository, folder, tip, index: own, secret, isSecret }),
+      addOwnRepository({ repository, folder, tip, index: own, secret, isSecret: wasSecret }),
     ]);
     for (const end of ends) if (end.status === "rejected") throw end.reason;
     await copyIndex(secret.length > 0 ? own : join(scratch, "index"), join(folder, ".git/index"));
@@ -105,35 +101,43 @@ export async function saveWorktree(worktree: Worktree, message: string): Promise
   // Only a crash can have left it: one process drives a run at a time.
   await rm(`${index}.lock`, { force: true });
   const [tip, own, shared] = await Promise.all([
-    tipOf(repository, branch),
+    findRevision(repository, `refs/heads/${branch}`),
     rulesOf(folder),
     rulesOf(repository.workspace),
   ]);
   const isSecret = (name: string): boolean => own.kindOf(name) === "secret" || shared.kindOf(name) === "secret";
 
-  return withPlainGit(repository, async (gitOn) => {
-    const git = gitOn(folder, index);
-    const parent = tip ?? base;
-    const { commit, whole } = await commitFolder(gitOn, { repository, folder, index, parent, message, isSecret });
-    if (commit !== tip) await setBranch(repository, branch, commit);
-    const trees = await Promise.all([base, commit].map((each) => workspaceTree(git, repository, each)));
-    const [changed, known] = await Promise.all([
-      git(["diff-tree", "-r", "-z", "--name-only", "--no-renames", ...trees]),
-      git(["ls-files", "-z"]),
-    ]);
-    const committed = new Set(splitNames(decode(known)));
-    // With a log, its own repository may have commits or stashes that the files do not show.
-    const removable =
-      whole &&
-      !existsSync(join(folder, ".git/logs")) &&
-      filesIn(folder).every((name) => committed.has(name) && !isSecret(name));
-    return { files: splitNames(decode(changed)), removable };
-  });
+  // A branch may have been deleted. One that is there and cannot be read is an error.
+  const parent = tip ?? (await revisionOf(repository, (await tipOf(repository, branch)) ?? base));
+  const saved = await withPlainGit(repository, (gitOn) =>
+    commitFolder(gitOn, { repository, folder, index, parent, message, isSecret }),
+  );
+  if (saved.commit !== tip?.commit) await setBranch(repository, branch, saved.commit);
+  return saved;
 }
 
-/** Removes the folder of a worktree that was saved as `removable`, and its branch too if that has nothing new. */
-export async function removeWorktree({ repository, place, branch, base }: Worktree): Promise<void> {
-  await rm(indexOf(place), { force: true });
+/** The files in which what was saved differs from the base. */
+export async function changedFiles({ repository, base }: Worktree, { commit }: Saved): Promise<string[]> {
+  if (commit === base) return [];
+  const within = `--relative=${repository.steps.map((step) => `${step}/`).join("")}`;
+  const diff = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", within, base, commit];
+  return splitNames(decode(await withPlainGit(repository, (gitOn, scratch) => gitOn(scratch)(diff))));
+}
+
+/**
+ * Removes the folder of a worktree that was just saved, and its branch too if that has nothing new. Gives false, and
+ * removes nothing, if the folder holds something that the branch lacks.
+ */
+export async function removeWorktree({ repository, place, branch, base }: Worktree, saved: Saved): Promise<boolean> {
+  const [folder, index] = [filesOf(place), indexOf(place)];
+  // With a log, its own repository may have commits or stashes that the files do not show.
+  if (!saved.whole || existsSync(join(folder, ".git/logs"))) return false;
+  const known = await withPlainGit(repository, (gitOn) => gitOn(folder, index)(["ls-files", "-z"]));
+  const committed = new Set(splitNames(decode(known)));
+  if (!filesIn(folder).every((name) => committed.has(name))) return false;
+
+  await rm(index, { force: true });
   await rm(place, { recursive: true, force: true });
-  if ((await tipOf(repository, branch)) === base) await setBranch(repository, branch);
+  if (saved.commit === base && (await tipOf(repository, branch)) === base) await setBranch(repository, branch);
+  return true;
 }

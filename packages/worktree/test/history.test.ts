@@ -31,6 +31,20 @@ test("a worktree shows the last 30 commits, and no other branch", async () => {
   expect(objects).not.toContain("PRIVATE");
 });
 
+test("a history with a merge, and a shallow clone of it, show whole", async () => {
+  const repo = project({ a: "0" });
+  repo.git("checkout", "-b", "side");
+  commit(repo, "Side", { "b c": "1" });
+  repo.git("checkout", "main");
+  commit(repo, "Main", { a: "1" });
+  repo.git("merge", "side", "-m", "Merge");
+  expect((await seenBy(repo)).log.toSorted()).toEqual(["First", "Main", "Merge", "Side"]);
+
+  const shallow = project({}, { init: false });
+  shallow.git("clone", "--depth=2", `file://${repo.top}`, ".");
+  expect((await seenBy(shallow)).log.toSorted()).toEqual(["Main", "Merge", "Side"]);
+});
+
 test.each([
   ["a secret that was deleted since", { ".env": "PRIVATE", a: "0" }, { ".env": null }, ""],
   ["a secret that is still there", { ".env": "PRIVATE", a: "0" }, { a: "1" }, ""],
