@@ -21,7 +21,9 @@ export interface Source {
 const AGENTSCOPE_PROVIDER = /^(openai|anthropic|dashscope|ollama):/;
 
 function withoutUndefined<Value extends object>(value: Value): Value {
-  return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as Value;
+  const kept = {} as Value;
+  for (const key in value) if (value[key] !== undefined) kept[key] = value[key];
+  return kept;
 }
 
 /** The one way from keys and values to a spec, for files and for code. */

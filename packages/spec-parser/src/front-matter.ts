@@ -56,6 +56,16 @@ function liftFromFence(text: string): string {
 const indentOf = (line: string): number => line.length - line.trimStart().length;
 const dedent = (line: string, width: number): string => line.slice(Math.min(width, indentOf(line)));
 
+/** One at a time, since only the first few of a file are wanted. */
+function* linesFrom(text: string, start: number): Generator<string, undefined> {
+  let from = start;
+  for (let end = text.indexOf("\n", from); end >= 0; end = text.indexOf("\n", from)) {
+    yield text.slice(from, end);
+    from = end + 1;
+  }
+  yield text.slice(from);
+}
+
 /**
  * Finds the fences, which people indent, lengthen and put blank lines above. With `needed`, a file that has none
  * in their place is of no use, so they are looked for in a code block at its top too.
@@ -73,17 +83,23 @@ export function splitSections(source: string, { needed = false }: { readonly nee
   }
   if (!text.startsWith("---", start)) return { body: text.trim() };
 
-  const [fence = "", ...rest] = text.slice(start).split("\n");
+  const lines = linesFrom(text, start);
+  const fence = lines.next().value ?? "";
   if (!/^-+\s*(?:ya?ml\s*)?$/i.test(fence)) {
     const message = "Front matter must be YAML, with nothing after the opening ---. Code in it is never run.";
     throw new SpecError("unsupported_front_matter", message, fenceLine);
   }
   const indent = indentOf(above.at(-1) ?? "");
-  const end = rest.findIndex((line) => /^-{3,}\s*$/.test(dedent(line, indent)));
-  if (end < 0) throw new SpecError("unclosed_front_matter", "The front matter has no closing --- line.", fenceLine);
+  const inside: string[] = [];
+  let closing = lines.next().value;
+  for (; closing !== undefined && !/^-{3,}\s*$/.test(dedent(closing, indent)); closing = lines.next().value) {
+    inside.push(closing);
+  }
+  if (closing === undefined)
+    throw new SpecError("unclosed_front_matter", "The front matter has no closing --- line.", fenceLine);
 
   // Text copied from a web page is indented with no-break spaces, which YAML would take for part of a key.
-  const block = rest.slice(0, end).map((line) => line.replaceAll("\u00a0", " "));
+  const block = inside.map((line) => line.replaceAll("\u00a0", " "));
   const joined = block.join("\n");
   // gray-matter takes quadratic time in the number of line breaks, Unicode's own among them.
   if (joined.length > MAX_FRONT_MATTER_CHARACTERS || joined.split(/[\n\u2028\u2029]/).length > MAX_FRONT_MATTER_LINES) {
@@ -92,12 +108,13 @@ export function splitSections(source: string, { needed = false }: { readonly nee
   }
   const margin = indentOf(block.find((line) => /^\s*[^\s#]/.test(line)) ?? "");
   // A slice of the text shares its memory, where joined lines would be a second copy of every file.
+  const below = text.slice(start + [fence, ...inside, closing].join("\n").length);
   const body = indent
-    ? rest
-        .slice(end + 1)
+    ? below
+        .split("\n")
         .map((line) => dedent(line, indent))
         .join("\n")
-    : text.slice(start + [fence, ...rest.slice(0, end + 1)].join("\n").length);
+    : below;
   return {
     frontMatter: { lines: block.map((line) => dedent(line, margin)), firstLine: fenceLine + 1 },
     body: body.trim(),

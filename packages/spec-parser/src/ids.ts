@@ -2,9 +2,11 @@ import { createHash } from "node:crypto";
 
 // Ids become parts of file names, which hold 255 bytes.
 const MAX_ID_BYTES = 120;
+const IS_SLUG = /^[a-z0-9]+(?:-[a-z0-9]+)*$/;
 
 /** Lower-case letters and digits of any script, joined by hyphens. Latin letters lose their accents. */
 export function slug(text: string): string {
+  if (text.length <= MAX_ID_BYTES && IS_SLUG.test(text)) return text;
   const plain = text
     .slice(0, 1000)
     .normalize("NFKD")

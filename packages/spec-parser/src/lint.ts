@@ -26,6 +26,7 @@ const FILLER = new RegExp(
   "giu",
 );
 
+// These two read whole bodies, and the `u` flag beside `i` would make `\b` many times as slow.
 const LEANS_ON_PARENT = new RegExp(
   [
     "\\bas (?:we |you and I )(?:discussed|agreed)\\b",
@@ -37,11 +38,11 @@ const LEANS_ON_PARENT = new RegExp(
     "(?:用户|我们)(?:在)?(?:上面|上文|前面|之前|刚才|先前)(?:所|已经?)?(?:提到|说|讨论|提供|给出)",
     "(?:上面|上述|前面|之前|刚才|先前)的?(?:对话|讨论|聊天)",
   ].join("|"),
-  "iu",
+  "i",
 );
 
 const CONSTRAINT =
-  /\b(?:never|(?:do|must|should|may|shall) not|(?:don|mustn|shouldn|can)['’]t|cannot|only|avoid|refuse|forbidden|constraints?|restrictions?|boundaries|guardrails|out of scope)\b|不要|不得|不能|不可|不允许|不准|禁止|严禁|切勿|请勿|避免|拒绝|约束|只|仅/iu;
+  /\b(?:never|(?:do|must|should|may|shall) not|(?:don|mustn|shouldn|can)['’]t|cannot|only|avoid|refuse|forbidden|constraints?|restrictions?|boundaries|guardrails|out of scope)\b|不要|不得|不能|不可|不允许|不准|禁止|严禁|切勿|请勿|避免|拒绝|约束|只|仅/i;
 
 function lintProse({ description, body }: AgentSpec, warn: Warn): void {
   if (description.replace(FILLER, "").replace(/[^\p{L}\p{N}]/gu, "").length < 2) {

@@ -37,8 +37,26 @@ function refuse(): never {
   throw new SpecError("unsupported_front_matter", "Code in front matter is never run.");
 }
 
+/** A word, and then text that starts with a letter or is in quotes with no escapes. */
+const TEXT_LINE = /^([a-z][\w-]{0,60}): +(?:(\p{L}(?:.*[^ :])?)|"([^"\\]*)"|'([^']*)')$/iu;
+const NOT_PLAIN = /: | #|^(?:true|false|null)$/i;
+
+/** Most front matter has only such lines, and the library takes ten times as long over them. */
+function readTextLines(text: string): Record<string, string> | undefined {
+  if (/[^\P{C}\n]/u.test(text)) return undefined;
+  const map: Record<string, string> = {};
+  for (const line of text.split("\n")) {
+    const [, key, plain, doubleQuoted, singleQuoted] = TEXT_LINE.exec(line) ?? [];
+    if (key === undefined || key in map || NOT_PLAIN.test(key) || NOT_PLAIN.test(plain ?? "")) return undefined;
+    map[key] = plain ?? doubleQuoted ?? singleQuoted ?? "";
+  }
+  return map;
+}
+
 /** The keys and values of a YAML map, or why the text is not one. Throws on input that is built to exhaust. */
 export function readYamlMap(text: string): Record<string, unknown> | string {
+  const simple = readTextLines(text);
+  if (simple) return simple;
   // gray-matter would stop reading at such a line.
   if (/(?:^|\n)---/.test(text)) return "a line starts with ---";
   try {
