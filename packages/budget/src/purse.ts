@@ -108,7 +108,8 @@ export function createPurse(journal: Journal, { turn, holder, maxOpen }: PurseOp
 
   async function open(): Promise<void> {
     const [first] = waiters;
-    const [resumed] = await journal.read({ stream: LEAD_RUN, types: ["run-resume"], only: "last" });
+    const [opening] = await journal.read({ stream: LEAD_RUN, types: ["turn-start", "run-resume"], only: "last" });
+    const resumed = opening?.type === "run-resume" ? opening : undefined;
     // Only a resume can bring in a budget that earlier calls were not under.
     const counted = resumed && first?.claim.scopes.some(({ id, tokens }) => id === LEAD_RUN && tokens !== undefined);
     // Read before the holds are collected, so that no reply counts both here and as a hold.

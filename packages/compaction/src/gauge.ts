@@ -40,6 +40,11 @@ export function gaugeOf(run: Run): Gauge {
     const counts = { seen: 0, tokens: 0, floor: 0, accepted: 0, replies: 0, failures: 0, quietUntil: 0 };
     gauge = { ...counts, stale: true, floorPending: false };
     gauges.set(run, gauge);
+    // A measured size covers all before it, so none of that needs an estimate.
+    for (const measured = run.entries.findLastIndex(isMeasured); gauge.seen < measured; gauge.seen++) {
+      const entry = run.entries[gauge.seen] as Entry;
+      if (entry.type !== "turn-start" && entry.type !== "tool-result" && entry.type !== "input") apply(gauge, entry);
+    }
   }
   for (; gauge.seen < run.entries.length; gauge.seen++) apply(gauge, run.entries[gauge.seen] as Entry);
   if (gauge.stale) {
@@ -48,6 +53,11 @@ export function gaugeOf(run: Run): Gauge {
     if (gauge.floorPending) gauge.floor = gauge.tokens;
   }
   return gauge;
+}
+
+/** Some servers report zeros in place of nothing. */
+function isMeasured(entry: Entry): boolean {
+  return entry.type === "reply" && entry.usage !== undefined && promptTokens(entry.usage) > 0;
 }
 
 function apply(gauge: Gauge, entry: Entry): void {
@@ -61,8 +71,7 @@ function apply(gauge: Gauge, entry: Entry): void {
       break;
     case "reply":
       gauge.replies += 1;
-      // Some servers report zeros in place of nothing.
-      if (entry.usage && promptTokens(entry.usage) > 0) {
+      if (entry.usage && isMeasured(entry)) {
         gauge.accepted = promptTokens(entry.usage);
         if (gauge.floorPending) gauge.floor = gauge.accepted;
         gauge.tokens = gauge.accepted + entry.usage.outputTokens;

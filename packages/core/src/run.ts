@@ -112,6 +112,7 @@ export interface Run extends RunIdentity {
 
 /** A plugin's notes since the run's head was built: what it has told the model on top of its prompt section. */
 export function notesSinceHead<Data>(run: Run, plugin: string): Data[] {
+  if (run.notes(plugin).length === 0) return [];
   const since = run.entries.slice(run.entries.findLastIndex((entry) => entry.type === "head") + 1);
   return since.flatMap((entry) => (entry.type === "note" && entry.plugin === plugin ? [entry.data as Data] : []));
 }

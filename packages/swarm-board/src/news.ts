@@ -42,7 +42,10 @@ export async function deliverMail(run: Run, board: Board): Promise<boolean> {
 
 /** A summary may drop or garble the team, so after each one it is restated from the board. */
 export async function restate(run: Run, board: Board): Promise<void> {
-  const view = run.entries.findLast((entry) => entry.type === "view")?.seq;
+  // This runs before each request, so it has met any view that two replies have followed.
+  let replies = 0;
+  const last = run.entries.findLast(({ type }) => type === "view" || (type === "reply" && ++replies === 2));
+  const view = last?.type === "view" ? last.seq : undefined;
   if (view === undefined || view === lastTold(run, "view")) return;
   const { state } = board;
   const held = [...(state.peers.get(nameOf(run))?.holds ?? [])];
