@@ -1,7 +1,7 @@
 import {
   addUsage,
   type ContentPart,
-  createRereader,
+  createRefolder,
   type Entry,
   LEAD_RUN,
   type Model,
@@ -15,11 +15,11 @@ import { closeLeftovers, driveRun, resumeOpening, turnOpening } from "./drive.js
 import { identityOf, leadSpec, startById } from "./load.js";
 import { firstModel } from "./models.js";
 import { type Choices, mergeLimits, type RunResult } from "./options.js";
-import { fold, type RunState } from "./state.js";
+import { copyOf, fold, type RunState } from "./state.js";
 import { type Held, treeOf } from "./tree.js";
 
 const SPENDING = ["reply", "retry", "side-call"] as const;
-const readLead = createRereader({ stream: LEAD_RUN });
+const readLead = createRefolder<RunState>({ stream: LEAD_RUN }, (news, before) => fold(news, before && copyOf(before)));
 
 /** One user turn: a new one if there is a prompt, and else the rest of the last one. */
 export async function leadTurn(
@@ -29,7 +29,7 @@ export async function leadTurn(
 ): Promise<RunResult> {
   const { journal } = held;
   const { sessionId } = journal.key;
-  const state = fold(await readLead(journal));
+  const state = copyOf(await readLead(journal));
 
   const { settings, model } = await settle(held, state, choices, !prompt);
   const agent = leadSpec(held);

@@ -67,6 +67,24 @@ export function emptyState(): RunState {
   };
 }
 
+/** Folding on from the copy leaves `state` as it is. They share their messages, which a provider serialises once. */
+export function copyOf(state: RunState): RunState {
+  const { batch } = state;
+  return {
+    ...state,
+    entries: state.entries.slice(),
+    messages: state.messages.slice(),
+    batch: batch && {
+      calls: new Map(batch.calls.entries().map(([id, open]) => [id, { ...open }])),
+      missing: batch.missing,
+      held: batch.held.slice(),
+    },
+    callIds: new Set(state.callIds),
+    mailIds: new Set(state.mailIds),
+    notes: new Map(state.notes.entries().map(([plugin, notes]) => [plugin, notes.slice()])),
+  };
+}
+
 export function fold(entries: readonly Entry[], state: RunState = emptyState()): RunState {
   for (const entry of entries) apply(state, entry);
   return state;

@@ -1,4 +1,4 @@
-import { createRereader, memoryStore, openJournal } from "@convoke/core";
+import { createRefolder, memoryStore, openJournal } from "@convoke/core";
 import { expect, test, vi } from "vitest";
 
 const KEY = { userId: "ann", sessionId: "s" };
@@ -7,7 +7,7 @@ const notes = (count, data) => Array.from({ length: count }, () => ({ type: "not
 async function readOnce() {
   const store = memoryStore();
   const journal = openJournal(store, KEY);
-  const reread = createRereader({ stream: "a" });
+  const reread = createRefolder({ stream: "a" }, (news, before = []) => before.concat(news));
   await journal.append("a", "a", notes(100, "old"));
   return { store, journal, reread, first: await reread(journal) };
 }

@@ -1,5 +1,5 @@
 export { memoryStore } from "@convoke/core";
-export type { RecordedCall, SessionRecord, TaskRecord } from "./records/format.js";
+export type { RecordedCall, SessionRecord, TaskRecord, TurnsRecord } from "./records/format.js";
 export { type RecordPaths, recordPaths } from "./records/paths.js";
 export { deleteRecords, rebuildRecords, type TaskRecordsOptions, taskRecords } from "./records/records.js";
 export { type SqliteStoreOptions, sqliteStore } from "./sqlite/store.js";

@@ -107,3 +107,16 @@ test("an unknown session makes no files, and a folder that cannot be made is nam
     message: expect.stringContaining(dir),
   });
 });
+
+test.each([100, 101, 250])("the files of a session hold each of its %i turns once", async (count) => {
+  const [dir, store] = [temporaryFolder(), memoryStore()];
+  const { start, write } = writer(store);
+  const prompts = Array.from({ length: count }, (_, at) => `Message ${at}`);
+  await start("lead");
+  await write("lead", ...prompts.flatMap((prompt) => [turn(prompt), end("completed")]));
+  await rebuildRecords(store, KEY, dir);
+  const read = (file) => JSON.parse(readFileSync(join(dir, file), "utf8"));
+  const { earlierTurns = [], turns } = read("trip.json");
+  expect(turns).toHaveLength(count % 100 || 100);
+  expect([...earlierTurns.flatMap((file) => read(file).turns), ...turns].map(({ prompt }) => prompt)).toEqual(prompts);
+});

@@ -14,6 +14,7 @@ import type { RunNode, SessionView, UserTurn } from "../views/session.js";
 import { type RecordPaths, taskFileName } from "./paths.js";
 
 const FORMAT = 1;
+const TURNS_A_PAGE = 100;
 
 export interface RecordedCall {
   readonly id: string;
@@ -50,9 +51,18 @@ export interface SessionRecord extends SessionKey {
   readonly format: number;
   /** It has the lead's conversation as far as forks refer to it. */
   readonly lead: RunRow & Partial<Conversation>;
+  /** The files that hold the turns before `turns`, oldest first, as paths from this file's folder. */
+  readonly earlierTurns?: readonly string[];
   readonly turns: readonly UserTurn[];
   /** Every descendant, by number. `record` is a path from this file's folder. */
   readonly tasks: readonly (RunRow & { readonly record: string })[];
+}
+
+export interface TurnsRecord {
+  readonly format: number;
+  /** When its last turn began, which tells it from the file of another history. */
+  readonly lastStartedAt?: number;
+  readonly turns: readonly UserTurn[];
 }
 
 export interface TaskSource {
@@ -65,9 +75,25 @@ export function serialize(record: object): string {
   return `${JSON.stringify(record, null, 2)}\n`;
 }
 
-/** How the record of a run starts, so that a few bytes tell whether a file is current. */
-export function openingOf({ seq, runId, startedAt }: RunSummary): string {
-  return serialize({ format: FORMAT, seq, runId, startedAt }).replace(/\n}\n$/, ",");
+/** How a record starts, so that a few bytes tell whether a file is current. */
+function opening(fields: object): string {
+  return serialize({ format: FORMAT, ...fields }).replace(/\n}\n$/, ",");
+}
+
+export const openingOf = ({ seq, runId, startedAt }: RunSummary): string => opening({ seq, runId, startedAt });
+
+export const openingOfTurns = ({ lastStartedAt }: TurnsRecord): string => opening({ lastStartedAt });
+
+/** A turn cannot change once the next has begun, so these are written once, and not with the summary at each turn. */
+export function fullPagesOf(turns: readonly UserTurn[]): { name: string; turns: readonly UserTurn[] }[] {
+  return Array.from({ length: Math.ceil(turns.length / TURNS_A_PAGE) - 1 }, (_, page) => {
+    const from = page * TURNS_A_PAGE;
+    return { name: `turns-${String(from + 1).padStart(5, "0")}.json`, turns: turns.slice(from, from + TURNS_A_PAGE) };
+  });
+}
+
+export function turnsRecord(turns: readonly UserTurn[]): TurnsRecord {
+  return { format: FORMAT, lastStartedAt: turns.at(-1)?.startedAt, turns };
 }
 
 /** Notes may follow a run's end, and whether its record had them would depend on timing. Later model calls count. */
@@ -136,12 +162,14 @@ function rowOf({ children: _, ...row }: RunNode): RunRow {
 }
 
 export function sessionRecord(view: SessionView, paths: RecordPaths, forked?: Conversation): SessionRecord {
+  const pages = fullPagesOf(view.turns).map(({ name }) => `${basename(paths.tasks)}/${name}`);
   return {
     format: FORMAT,
     userId: view.userId,
     sessionId: view.sessionId,
     lead: { ...rowOf(view.lead), ...forked },
-    turns: view.turns,
+    earlierTurns: pages.length > 0 ? pages : undefined,
+    turns: view.turns.slice(pages.length * TURNS_A_PAGE),
     tasks: descendantsOf(view.lead)
       .sort((a, b) => a.number - b.number)
       .map((node) => ({ ...rowOf(node), record: `${basename(paths.tasks)}/${taskFileName(node)}` })),

@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { resolve } from "node:path";
 import {
-  createRereader,
+  createRefolder,
   type EntryOf,
   type Head,
   type Journal,
@@ -14,17 +14,20 @@ import {
   type SessionKey,
   type Store,
 } from "@convoke/core";
-import { endOf, type RunSummary } from "../views/run.js";
-import { summarizeSession, VIEW_TYPES } from "../views/session.js";
+import { endOf, type RunSummary, type Tally } from "../views/run.js";
+import { tallySession, VIEW_TYPES, viewOf } from "../views/session.js";
 import { makeFolders, reportingFaults, startsWith, TEMPORARY, writeAtomically } from "./disk.js";
 import {
   conversationOf,
   descendantsOf,
+  fullPagesOf,
   openingOf,
+  openingOfTurns,
   serialize,
   sessionRecord,
   type TaskSource,
   taskRecord,
+  turnsRecord,
   upToEnd,
 } from "./format.js";
 import { fileIn, type RecordPaths, recordPaths, taskFileName } from "./paths.js";
@@ -36,7 +39,7 @@ export interface TaskRecordsOptions {
   readonly skip?: (run: Run) => boolean;
 }
 
-const readView = createRereader({ types: VIEW_TYPES });
+const readTally = createRefolder({ types: VIEW_TYPES }, tallySession);
 
 /** Where a session's records go, and how far those that were written here cover their runs. */
 interface Shelf {
@@ -67,13 +70,12 @@ function isCurrent({ paths, written }: Shelf, name: string, run: RunSummary): bo
   return written.get(run.runId) === run.seq || startsWith(fileIn(paths, name), openingOf(run));
 }
 
-/** Writes the summary, and each task record that is missing or that `keep` turns down. */
-async function writeSession(shelf: Shelf, journal: Journal, keep: typeof isCurrent): Promise<void> {
+/** Writes the summary, and each other record that is missing or stale; with `anew`, all of them. */
+async function writeSession(shelf: Shelf, journal: Journal, anew = false): Promise<void> {
   const { dir, key, paths } = shelf;
-  const entries = await readView(journal);
-  const view = summarizeSession(key, entries);
-  const starts = new Map(entries.filter((entry) => entry.type === "run-start").map((start) => [start.runId, start]));
-  const startOf = (runId = LEAD_RUN): EntryOf<"run-start"> => starts.get(runId) as EntryOf<"run-start">;
+  const tally = await readTally(journal);
+  const view = viewOf(key, tally);
+  const startOf = (runId = LEAD_RUN): EntryOf<"run-start"> => (tally.runs.get(runId) as Tally).start;
   const heads = new Map<string, Promise<Head>>();
   const headOf = (hash: string): Promise<Head> => {
     const head = heads.get(hash) ?? readBlob<Head>(journal, hash);
@@ -85,12 +87,18 @@ async function writeSession(shelf: Shelf, journal: Journal, keep: typeof isCurre
   const unclaimed = new Set(readdirSync(paths.tasks));
   for (const run of descendantsOf(view.lead)) {
     const name = taskFileName(run);
-    if (unclaimed.delete(name) && keep(shelf, name, run)) continue;
+    if (unclaimed.delete(name) && !anew && isCurrent(shelf, name, run)) continue;
     const conversation = await conversationOf(upToEnd(await journal.read({ stream: run.runId })), headOf);
     writeTask(shelf, { start: startOf(run.runId), parent: startOf(run.parentId), conversation });
   }
   // Records that the journal does not know may be all that is left of an older session, so they stay.
   for (const name of unclaimed) if (name.endsWith(TEMPORARY)) rmSync(fileIn(paths, name), { force: true });
+
+  for (const { name, turns } of fullPagesOf(view.turns)) {
+    const [file, record] = [fileIn(paths, name), turnsRecord(turns)];
+    if (!anew && unclaimed.has(name) && startsWith(file, openingOfTurns(record))) continue;
+    writeAtomically(dir, paths, file, serialize(record));
+  }
 
   const forkedAt = view.lead.children.reduce((last, { runId }) => Math.max(last, startOf(runId).base?.seq ?? 0), 0);
   const shared = forkedAt ? (await journal.read({ stream: LEAD_RUN })).filter(({ seq }) => seq <= forkedAt) : undefined;
@@ -117,7 +125,7 @@ export function taskRecords(options: TaskRecordsOptions): Plugin {
         stale.add(journal);
         run.defer(() => {
           stale.delete(journal);
-          return reportingFaults(dir, () => writeSession(shelfFor(journal), journal, isCurrent));
+          return reportingFaults(dir, () => writeSession(shelfFor(journal), journal));
         });
       }
       return next(call);
@@ -126,7 +134,7 @@ export function taskRecords(options: TaskRecordsOptions): Plugin {
       if (options.skip?.(run)) return undefined;
       const shelf = shelfFor(run.journal);
       return reportingFaults(dir, () =>
-        run.parent ? writeChild(shelf, run, run.parent.start) : writeSession(shelf, run.journal, isCurrent),
+        run.parent ? writeChild(shelf, run, run.parent.start) : writeSession(shelf, run.journal),
       );
     },
   };
@@ -134,7 +142,7 @@ export function taskRecords(options: TaskRecordsOptions): Plugin {
 
 /** Writes all of a session's records anew from the journal. Throws `session_not_found`. */
 export function rebuildRecords(store: Store, key: SessionKey, dir: string): Promise<void> {
-  return reportingFaults(dir, () => writeSession(shelfOf(dir, key), openJournal(store, key), () => false));
+  return reportingFaults(dir, () => writeSession(shelfOf(dir, key), openJournal(store, key), true));
 }
 
 export function deleteRecords(dir: string, key: SessionKey): Promise<void> {

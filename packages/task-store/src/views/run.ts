@@ -87,16 +87,31 @@ export function modelOf(
   return { model, modelNote };
 }
 
-/** `stream` is the run's own entries, in order. */
-export function summarizeRun(start: EntryOf<"run-start">, stream: readonly Entry[]): RunSummary {
-  let last: Entry | undefined;
-  let usage = NO_USAGE;
-  let cacheMisses: RunSummary["cacheMisses"];
-  let [durationMs, modelCalls, failedCalls, toolCallCount] = [0, 0, 0, 0];
+/** What a run's entries add up to so far. */
+export interface Tally
+  extends Pick<
+    RunSummary,
+    "model" | "modelNote" | "usage" | "cacheMisses" | "durationMs" | "modelCalls" | "failedCalls" | "toolCallCount"
+  > {
+  readonly start: EntryOf<"run-start">;
+  readonly last?: Entry;
+  readonly end?: EntryOf<"run-end">;
+}
+
+export function emptyTally(start: EntryOf<"run-start">): Tally {
+  const { model, modelNote } = start;
+  return { start, model, modelNote, usage: NO_USAGE, durationMs: 0, modelCalls: 0, failedCalls: 0, toolCallCount: 0 };
+}
+
+/** `stream` is the run's own entries since `before`, in order. */
+export function addToTally(before: Tally, stream: readonly Entry[]): Tally {
+  let { last, end, usage, cacheMisses, durationMs, modelCalls, failedCalls, toolCallCount } = before;
   for (const entry of stream) {
     if (!SUMMARY_TYPES.includes(entry.type)) continue;
-    if (last && !opens(entry)) durationMs += entry.at - last.at;
+    if (opens(entry)) end = undefined;
+    else if (last) durationMs += entry.at - last.at;
     last = entry;
+    if (entry.type === "run-end") end = entry;
     if (entry.type === "retry") failedCalls += 1;
     else if (entry.type === "reply" || entry.type === "side-call") modelCalls += 1;
     else continue;
@@ -105,8 +120,19 @@ export function summarizeRun(start: EntryOf<"run-start">, stream: readonly Entry
     if (reason !== undefined) cacheMisses = { count: (cacheMisses?.count ?? 0) + 1, reason };
     if (entry.type === "reply") toolCallCount += toolCallsOf(entry.message).length;
   }
-  const end = endOf(stream);
-  const { model, modelNote } = modelOf(start, stream);
+  const { model, modelNote } = modelOf(before, stream);
+  const { start } = before;
+  return { start, last, end, model, modelNote, usage, cacheMisses, durationMs, modelCalls, failedCalls, toolCallCount };
+}
+
+/** `stream` is the run's own entries, in order. */
+export function summarizeRun(start: EntryOf<"run-start">, stream: readonly Entry[]): RunSummary {
+  return summaryOf(addToTally(emptyTally(start), stream));
+}
+
+export function summaryOf(tally: Tally): RunSummary {
+  const { start, last, end, model, modelNote, usage, cacheMisses, durationMs, modelCalls, failedCalls, toolCallCount } =
+    tally;
   return {
     seq: (last ?? start).seq,
     runId: start.runId,

@@ -11,7 +11,17 @@ import {
   textOf,
   type Usage,
 } from "@convoke/core";
-import { endOf, modelOf, type RunSummary, SUMMARY_TYPES, summarizeRun, type ViewStatus } from "./run.js";
+import {
+  addToTally,
+  emptyTally,
+  endOf,
+  modelOf,
+  type RunSummary,
+  SUMMARY_TYPES,
+  summaryOf,
+  type Tally,
+  type ViewStatus,
+} from "./run.js";
 
 export interface RunNode extends RunSummary {
   /** Its own usage and that of all below it. */
@@ -47,20 +57,49 @@ export interface SessionListing extends SessionSummary {
 
 export const VIEW_TYPES: readonly Entry["type"][] = ["run-start", ...SUMMARY_TYPES];
 
-function turnsOf(lead: readonly Entry[]): UserTurn[] {
-  const starts = lead.flatMap((entry, index) => (entry.type === "turn-start" ? { entry, index } : []));
-  return starts.map(({ entry, index }, turn) => {
-    const end = endOf(lead.slice(index, starts[turn + 1]?.index));
-    return {
-      turn: turn + 1,
-      prompt: textOf(entry.content),
-      status: end?.status ?? "unfinished",
-      reason: end?.reason,
-      answer: end?.text ?? "",
-      startedAt: entry.at,
-      endedAt: end?.at,
-    };
-  });
+function addTurns(before: readonly UserTurn[], lead: readonly Entry[]): UserTurn[] {
+  const turns = before.slice();
+  for (const entry of lead) {
+    if (entry.type === "turn-start") {
+      turns.push(turnOf({ turn: turns.length + 1, prompt: textOf(entry.content), startedAt: entry.at }));
+    } else if (entry.type === "run-end" || entry.type === "run-resume") {
+      const last = turns.pop();
+      if (last) turns.push(turnOf(last, entry.type === "run-end" ? entry : undefined));
+    }
+  }
+  return turns;
+}
+
+function turnOf(
+  { turn, prompt, startedAt }: Pick<UserTurn, "turn" | "prompt" | "startedAt">,
+  end?: EntryOf<"run-end">,
+): UserTurn {
+  return {
+    turn,
+    prompt,
+    status: end?.status ?? "unfinished",
+    reason: end?.reason,
+    answer: end?.text ?? "",
+    startedAt,
+    endedAt: end?.at,
+  };
+}
+
+export interface SessionTally {
+  readonly runs: ReadonlyMap<string, Tally>;
+  readonly turns: readonly UserTurn[];
+}
+
+/** `entries` are the session's since `before`, in order. */
+export function tallySession(entries: readonly Entry[], before?: SessionTally): SessionTally {
+  const runs = new Map(before?.runs);
+  for (const entry of entries) if (entry.type === "run-start") runs.set(entry.runId, emptyTally(entry));
+  const byRun = Map.groupBy(entries, (entry) => entry.runId);
+  for (const [runId, stream] of byRun) {
+    const tally = runs.get(runId);
+    if (tally) runs.set(runId, addToTally(tally, stream));
+  }
+  return { runs, turns: addTurns(before?.turns ?? [], byRun.get(LEAD_RUN) ?? []) };
 }
 
 function notFound({ sessionId }: SessionKey): ConvokeError {
@@ -69,19 +108,20 @@ function notFound({ sessionId }: SessionKey): ConvokeError {
 
 /** Folds a session's entries, in order. Throws `session_not_found` if its lead never started. */
 export function summarizeSession(key: SessionKey, entries: readonly Entry[]): SessionView {
-  const byRun = Map.groupBy(entries, (entry) => entry.runId);
-  const starts = entries.filter((entry) => entry.type === "run-start");
-  const byParent = Map.groupBy(starts, (start) => start.parentId);
+  return viewOf(key, tallySession(entries));
+}
 
-  function nodeOf(start: EntryOf<"run-start">): RunNode {
-    const summary = summarizeRun(start, byRun.get(start.runId) ?? []);
-    const children = (byParent.get(start.runId) ?? []).map(nodeOf).sort((a, b) => a.number - b.number);
+export function viewOf(key: SessionKey, { runs, turns }: SessionTally): SessionView {
+  const byParent = Map.groupBy(runs.values(), ({ start }) => start.parentId);
+
+  function nodeOf(tally: Tally): RunNode {
+    const summary = summaryOf(tally);
+    const children = (byParent.get(summary.runId) ?? []).map(nodeOf).sort((a, b) => a.number - b.number);
     const subtreeUsage = children.reduce((sum, child) => addUsage(sum, child.subtreeUsage), summary.usage);
     return { ...summary, subtreeUsage, subtreeCacheHitRate: cacheHitRate(subtreeUsage), children };
   }
 
-  const lead = starts.find((start) => start.runId === LEAD_RUN);
-  const turns = turnsOf(byRun.get(LEAD_RUN) ?? []);
+  const lead = runs.get(LEAD_RUN);
   if (!lead) throw notFound(key);
   const { userId, sessionId } = key;
   return { userId, sessionId, lead: nodeOf(lead), turns };
