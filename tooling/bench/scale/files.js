@@ -4,11 +4,18 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { calls, completed, load, runtimeOf, succeeded, times, withRuntime, write } from "./kit.js";
+import { calls, completed, done, load, runtimeOf, servedSteps, succeeded, times, withRuntime, write } from "./kit.js";
 
-const done = () => /Done\./;
-const oneCall = (name, input) => () => (request) =>
-  succeeded(request.results) || request.task.includes("Part") ? "Done." : calls(1, name, () => input);
+/** A script in which the lead makes one call, whose result must match. */
+const oneCall =
+  (name, input, expected) =>
+  () =>
+  ({ task, results }) => {
+    if (task.includes("Part")) return "Done.";
+    if (!succeeded(results)) return calls(1, name, () => input);
+    assert.match(results[0].text, expected);
+    return "Done.";
+  };
 const turn = (options, choices) =>
   withRuntime(async (runtime) => completed(await runtime.run("Work", choices)), options);
 
@@ -21,7 +28,7 @@ const loaded = (work) => async (input) => {
 export const agents = {
   size: 5000,
   unit: "agent files of 4 KB",
-  script: oneCall("delegate", { agent: "a7", task: "Part" }),
+  script: oneCall("delegate", { agent: "a7", task: "Part" }, done()),
   async prepare({ dir, size }) {
     for (let at = 0; at < size; at++) {
       const head = `name: a${at}\ndescription: Use this agent to do job ${at} of the plan.\ntools: Read, Grep\nmodel: inherit`;
@@ -31,7 +38,7 @@ export const agents = {
     await setTimeout(200);
   },
   steps: [
-    { label: "Load, and delegate once", library: turn({ tools: ["read_file", "grep"] }) },
+    { label: "Load, and delegate once", needed: true, library: turn({ tools: ["read_file", "grep"] }) },
     { label: "100 checks with no change", library: loaded((catalog) => times(100, catalog)) },
     {
       label: "A check after an edit",
@@ -42,9 +49,13 @@ export const agents = {
     },
     { label: "`run`", cli: ["run", "Work"], prints: done },
     { label: "`agents`", cli: ["agents"], prints: (size) => new RegExp(`a${size - 1}\\b`) },
-    { label: "`check`", cli: ["check"], prints: () => /^/ },
+    { label: "`check`", cli: ["check"], prints: (size) => new RegExp(`^${size} agents loaded, 0 errors`, "m") },
     { label: "`sessions`", cli: ["sessions"], prints: () => /completed/ },
-    { label: "`run_agent`", mcp: () => ({ name: "run_agent", arguments: { agent: "a7", task: "Part" } }) },
+    {
+      label: "`run_agent`",
+      mcp: () => ({ name: "run_agent", arguments: { agent: "a7", task: "Part" } }),
+      prints: done,
+    },
     {
       label: "List them",
       async page(tab) {
@@ -68,7 +79,7 @@ function sources({ dir, size }) {
 export const sandbox = {
   size: 20_000,
   unit: "files, sandbox",
-  script: oneCall("shell", { command: "true" }),
+  script: oneCall("shell", { command: "echo ran" }, /ran/),
   prepare: sources,
   steps: [
     { label: "A turn with one command", library: turn({ tools: ["shell"], yes: true }) },
@@ -83,7 +94,7 @@ export const sandbox = {
         };
       },
     },
-    { label: "`run` with one command", cli: ["run", "Work", "--yes"], prints: done },
+    ...servedSteps({ flags: ["--yes"] }),
   ],
 };
 
@@ -96,7 +107,7 @@ export const worktree = {
   script: () => (request) =>
     request.task.includes("Part") && !succeeded(request.results)
       ? calls(1, "write_file", () => ({ path: "new.txt", content: "New" }))
-      : oneCall("delegate", { agent: "builder", task: "Part" })()(request),
+      : oneCall("delegate", { agent: "builder", task: "Part" }, /new\.txt/)()(request),
   prepare(input) {
     sources(input);
     write(input.dir, "subagents/builder.md", "---\ndescription: Builds.\nworkspace: worktree\n---\nBuild.\n");
@@ -113,7 +124,7 @@ export const worktree = {
         },
     },
     { label: "A child's worktree: start, write, save, remove", library: turn({ tools: ["write_file"], yes: true }) },
-    { label: "The same", cli: ["run", "Work", "--yes"], prints: done },
+    ...servedSteps({ flags: ["--yes"] }),
   ],
 };
 
@@ -122,7 +133,7 @@ const annsTurn = turn({ tools: ["read_file"] }, { userId: "ann" });
 export const users = {
   size: 10_000,
   unit: "files, named user",
-  script: oneCall("read_file", { path: "src/part-0/file-0.ts" }),
+  script: oneCall("read_file", { path: "src/part-0/file-0.ts" }, /const a149/),
   prepare: sources,
   steps: [
     { label: "The first turn", library: annsTurn },
@@ -134,7 +145,7 @@ export const users = {
 export const memory = {
   size: 100_000,
   unit: "notes",
-  script: oneCall("search_memory", { query: "customer 77 invoice" }),
+  script: oneCall("search_memory", { query: "customer 77 invoice" }, /Customer 77 /),
   prepare({ dir, size }) {
     for (let day = 0; day < size / 100; day++) {
       const date = new Date(Date.UTC(2020, 0, day + 1)).toISOString().slice(0, 10);
@@ -150,6 +161,7 @@ export const memory = {
         return async () => assert.match((await searchMemory(fileStorage(dir), "customer 77 invoice"))[0].text, / 77 /);
       },
     },
-    { label: "`run` with one search", cli: ["run", "Work"], prints: done },
+    { label: "A turn with one search", library: turn() },
+    ...servedSteps(),
   ],
 };

@@ -1,11 +1,10 @@
 // Long sessions, and many of them.
 import assert from "node:assert/strict";
-import { calls, completed, load, runtimeOf, succeeded, times, withRuntime } from "./kit.js";
+import { calls, completed, done, load, runtimeOf, servedSteps, succeeded, times, withRuntime, write } from "./kit.js";
 
 const KEY = { userId: "default", sessionId: `mcp-${"0".repeat(20)}` };
 const SENTENCE = "The quick brown fox jumps over the lazy dog. ";
 const answers = () => () => "Done.";
-const done = () => /Done\./;
 
 async function lookUp(options) {
   const { defineTool } = await load("runtime");
@@ -35,29 +34,43 @@ async function grow(input, leadReply) {
 
 const growing = (leadReply) => ({
   label: "The run that writes them",
+  needed: true,
   library: (input) => () => grow(input, leadReply),
 });
 const inOneRun = growing(calls(4, "look_up", () => ({})));
 
-async function openBig(tab) {
-  await tab.getByText("The big one").click();
-  await tab.getByRole("region", { name: "Transcript" }).getByText("The big one").waitFor();
+const opening = (prompt = "The big one") => ({
+  label: "Open it",
+  async page(tab) {
+    await tab.getByText(prompt).click();
+    await tab.getByRole("region", { name: "Transcript" }).getByText(prompt).waitFor();
+  },
+});
+
+/** Adds a turn that is cancelled at its first request. */
+async function cancelledTurn(place) {
+  const stop = new AbortController();
+  const runtime = await runtimeOf({ ...place, script: () => stop.abort() ?? calls(1, "look_up", () => ({})) });
+  assert.equal((await runtime.run("Go on", { ...KEY, signal: stop.signal })).status, "cancelled");
+  await runtime.close();
 }
 
-const bigSessionSteps = [
+/** `again` is what a step needs to find the session cancelled, though another has resumed it. */
+const bigSessionSteps = (again = { onCopy: true }) => [
   { label: "`show`", cli: ["show", KEY.sessionId], prints: () => /Tokens:/ },
-  { label: "Open it", page: openBig },
+  opening(),
   {
     label: "Resume",
-    onCopy: true,
+    ...again,
     library: withRuntime(async (runtime) => completed(await runtime.resume(KEY.sessionId))),
   },
   {
     label: "`resume_session`",
-    onCopy: true,
+    ...again,
     mcp: () => ({ name: "resume_session", arguments: { session: KEY.sessionId } }),
+    prints: done,
   },
-  { label: "`resume`", cli: ["resume", KEY.sessionId], prints: done },
+  { label: "`resume`", ...again, cli: ["resume", KEY.sessionId], prints: done },
   { label: "A further turn", library: withRuntime(async (runtime) => completed(await runtime.run("Go on", KEY))) },
   { label: "A further turn", cli: ["run", "Go on", "--session", KEY.sessionId], prints: done },
 ];
@@ -66,14 +79,14 @@ export const long = {
   size: 100_000,
   unit: "entries of one run",
   script: answers,
-  steps: [inOneRun, ...bigSessionSteps],
+  steps: [inOneRun, ...bigSessionSteps()],
 };
 
 export const children = {
   size: 100_000,
   unit: "entries of children",
   script: answers,
-  steps: [growing(calls(50, "delegate", (at) => ({ agent: "general", task: `Part ${at}` }))), ...bigSessionSteps],
+  steps: [growing(calls(50, "delegate", (at) => ({ agent: "general", task: `Part ${at}` }))), ...bigSessionSteps()],
 };
 
 async function converse(runtime, { size }) {
@@ -83,9 +96,11 @@ async function converse(runtime, { size }) {
 export const chat = {
   size: 1000,
   unit: "user turns",
+  plainServer: true,
   script: () => () => SENTENCE.repeat(5),
   steps: [
-    { label: "All turns", library: withRuntime(converse) },
+    { label: "All turns", needed: true, library: withRuntime(converse) },
+    opening("Message 0"),
     {
       label: "`chat`, all turns",
       cli: ["chat"],
@@ -102,38 +117,43 @@ export const sessions = {
   steps: [
     {
       label: "Run them all",
+      needed: true,
       library: withRuntime(async (runtime, { size }) => {
         for (let at = 0; at < size; at++) completed(await runtime.run(`Prompt ${at}`));
       }),
     },
     { label: "`sessions`", cli: ["sessions"], prints: (size) => new RegExp(`^(.*completed.*\\n){${size}}$`) },
     { label: "List them", page: (tab, size) => tab.getByText(`${size.toLocaleString("en")} sessions`).waitFor() },
-    { label: "`run` one more", cli: ["run", "Hello"], prints: done },
-    { label: "`ask_lead`", mcp: () => ({ name: "ask_lead", arguments: { task: "Hello" } }) },
+    ...servedSteps(),
   ],
 };
 
 export const compaction = {
   size: 10_000,
   unit: "tool calls",
+  plainServer: true,
+  script(size) {
+    let [made, summaries] = [0, 0];
+    return ({ lastText, results }) => {
+      if (lastText.includes("Write that summary now")) return `Summary ${++summaries}`;
+      if (!succeeded(results)) [made, summaries] = [0, 0];
+      if (made++ < size) return calls(1, "read_file", () => ({ path: "note.txt" }));
+      assert.ok(summaries >= size / 200);
+      return "Done.";
+    };
+  },
+  prepare({ dir }) {
+    write(dir, "note.txt", SENTENCE.repeat(5));
+    write(dir, "convoke.json", JSON.stringify({ compaction: { triggerMessages: 200 } }));
+  },
   steps: [
     {
       label: "A run that compacts every 200 messages",
-      async library(input) {
-        let [made, summaries] = [0, 0];
-        function script({ lastText }) {
-          if (/summary/i.test(lastText)) return `Summary ${++summaries}`;
-          return made++ < input.size ? calls(1, "look_up", () => ({})) : "Done.";
-        }
-        const options = { tools: [await lookUp()], compaction: { triggerMessages: 200 } };
-        const runtime = await runtimeOf({ ...input, script }, options);
-        return async () => {
-          completed(await runtime.run("Work"));
-          assert.ok(summaries >= input.size / 200);
-          await runtime.close();
-        };
-      },
+      needed: true,
+      library: withRuntime(async (runtime) => completed(await runtime.run("The big one")), { tools: ["read_file"] }),
     },
+    ...servedSteps({ onCopy: true }),
+    opening(),
   ],
 };
 
@@ -155,6 +175,7 @@ export const approvals = {
     },
     {
       label: "Stop with all waiting",
+      needed: true,
       async library(input) {
         const runtime = await asking(input);
         return async () => {
@@ -170,7 +191,7 @@ export const approvals = {
         await tab.getByRole("button", { name: "Approve" }).first().waitFor();
       },
     },
-    { label: "`approve`", cli: ["approve", KEY.sessionId], prints: () => /^/ },
+    { label: "`approve`", needed: true, cli: ["approve", KEY.sessionId], prints: () => /^/ },
     {
       label: "Resume",
       async library(input) {
@@ -186,10 +207,5 @@ export const redis = {
   unit: "entries in Redis",
   redis: true,
   script: answers,
-  steps: [
-    inOneRun,
-    { label: "`show`", cli: ["show", KEY.sessionId], prints: () => /Tokens:/ },
-    { label: "Resume", library: withRuntime(async (runtime) => completed(await runtime.resume(KEY.sessionId))) },
-    { label: "A further turn", cli: ["run", "Go on", "--session", KEY.sessionId], prints: done },
-  ],
+  steps: [inOneRun, ...bigSessionSteps({ before: cancelledTurn })],
 };

@@ -27,7 +27,7 @@ function start(args, { dir, env, profile }) {
 
 function convoke(args, place) {
   const limits = ["run", "resume", "chat", "mcp"].includes(args[0]) ? LIMIT_FLAGS : [];
-  return start([CLI, ...args, ...limits], place);
+  return start([CLI, ...args, ...limits, ...(place.redis ? ["--redis", place.redis] : [])], place);
 }
 
 export function library(_step, place, at) {
@@ -38,7 +38,7 @@ export function library(_step, place, at) {
 }
 
 async function cli(step, place) {
-  const { child, used } = convoke([...step.cli, ...(place.redis ? ["--redis", place.redis] : [])], place);
+  const { child, used } = convoke(step.cli, place);
   child.stdin.end(step.stdin?.(place.size));
   const [figures, output] = await Promise.all([used, text(child.stdout)]);
   assert.match(output, step.prints(place.size));
@@ -64,6 +64,7 @@ async function mcp(step, place) {
     await ask("tools/list", {});
     const { isError, content } = await ask("tools/call", step.mcp(place.size));
     assert.ok(!isError, content[0].text);
+    assert.match(content[0].text, step.prints(place.size));
   } finally {
     child.stdin.end();
   }

@@ -26,6 +26,18 @@ export function completed(result) {
 function standIn(script) {
   const textIn = ({ content }) => content.map((part) => part.text ?? "").join("");
   let callCount = 0;
+  const counted = new WeakMap();
+
+  /** Counts on from the last request, so that the model's own work does not grow with the history. */
+  function tokensIn(messages) {
+    const known = messages.findLastIndex((message) => counted.get(message)?.first === messages[0]);
+    let tokens = counted.get(messages[known])?.tokens ?? 0;
+    for (const message of messages.slice(known + 1)) {
+      for (const { text } of message.content) tokens += (text?.length ?? 200) >> 2;
+      counted.set(message, { first: messages[0], tokens });
+    }
+    return tokens;
+  }
 
   async function generate({ system, messages }, { onFirstToken }) {
     const last = messages.at(-1);
@@ -35,8 +47,7 @@ function standIn(script) {
     const reply = script({ system, task: textIn(messages[0]), lastText: textIn(last), results });
     onFirstToken?.();
     const content = reply.calls?.map((call) => ({ type: "tool-call", id: `c${process.pid}_${++callCount}`, ...call }));
-    let inputTokens = 0;
-    for (const message of messages) for (const { text } of message.content) inputTokens += (text?.length ?? 200) >> 2;
+    const inputTokens = tokensIn(messages);
     return {
       message: { role: "assistant", content: content ?? [{ type: "text", text: reply }] },
       stop: "end",
@@ -70,3 +81,17 @@ export function succeeded(results) {
   for (const { isError, text } of results) assert.ok(!isError, text);
   return results.length;
 }
+
+export const done = () => /Done\./;
+
+/** One turn in a new session, through the CLI and the MCP server. */
+export const servedSteps = ({ flags = [], promptOf = () => "Work", ...shared } = {}) => [
+  { label: "`run`", cli: ["run", ...flags], stdin: promptOf, prints: done, ...shared },
+  {
+    label: "`ask_lead`",
+    flags,
+    mcp: (size) => ({ name: "ask_lead", arguments: { task: promptOf(size) } }),
+    prints: done,
+    ...shared,
+  },
+];

@@ -7,14 +7,14 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { startRedis } from "../../redis/server.mjs";
 import { INTERFACES, library } from "./interfaces.js";
-import { load, MODEL } from "./kit.js";
+import { MODEL } from "./kit.js";
 import { SCENARIOS } from "./scenarios.js";
+import { plain, simulated } from "./servers.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { only: { type: "string" }, profile: { type: "string" } },
 });
-const { startSimulator } = await load("testkit");
 const NAMES = { library: "Library", cli: "CLI", mcp: "MCP", page: "Page" };
 const interfaceOf = (step) => Object.keys(INTERFACES).find((name) => name in step);
 const count = (number) => Math.round(number).toLocaleString("en");
@@ -23,30 +23,34 @@ const count = (number) => Math.round(number).toLocaleString("en");
 async function measure(name, size) {
   const scenario = SCENARIOS[name];
   const root = realpathSync(mkdtempSync(join(tmpdir(), "convoke-scale-")));
-  const sim = await startSimulator({ script: scenario.script?.(size) ?? [], record: false });
+  const model = await (scenario.plainServer ? plain : simulated)(scenario.script?.(size));
   const redis = scenario.redis ? await startRedis() : undefined;
-  const env = { PATH: process.env.PATH, HOME: root, CONVOKE_MODEL: MODEL, ...sim.env };
+  const env = { PATH: process.env.PATH, HOME: root, CONVOKE_MODEL: MODEL, ...model.env };
   const place = { name, size, env, dir: mkdtempSync(join(root, "workspace-")), redis: redis?.url };
   const figures = [];
   try {
     await library(undefined, place);
     for (const [at, step] of scenario.steps.entries()) {
       const through = interfaceOf(step);
-      if (values.only && values.only !== through) continue;
+      if (values.only && values.only !== through && !step.needed) continue;
       const dir = step.onCopy ? join(root, `copy-${at}`) : place.dir;
       if (step.onCopy) cpSync(place.dir, dir, { recursive: true });
+      await step.before?.(place);
       const profile = values.profile && join(values.profile, `${name}-${at}-${size}`);
       figures[at] = await INTERFACES[through](step, { ...place, dir, profile }, at);
     }
     return figures;
   } finally {
-    await Promise.all([sim.close(), redis?.close()]);
+    await redis?.close();
     rmSync(root, { recursive: true, force: true });
+    await model.close();
   }
 }
 
 const loads = [];
-console.log("| Input | Step | Through | Time, ms | CPU, ms | Peak memory, MB |\n|---|---|---|---|---|---|");
+console.log(
+  "| Input (scenario) | Step | Through | Wall time, ms | CPU, ms | Peak memory, MB |\n|---|---|---|---|---|---|",
+);
 for (const name of positionals.length > 0 ? positionals : Object.keys(SCENARIOS)) {
   if (!SCENARIOS[name]) throw new Error(`There is no scenario "${name}". Try: ${Object.keys(SCENARIOS).join(", ")}`);
   const { size, unit, steps } = SCENARIOS[name];

@@ -1,21 +1,29 @@
 // Many agents at once.
 import assert from "node:assert/strict";
-import { calls, completed, succeeded, times, withRuntime } from "./kit.js";
+import { calls, completed, servedSteps, succeeded, times, withRuntime } from "./kit.js";
 
 /** One turn through the library, the CLI and the MCP server. */
 const turnSteps = (mode, promptOf = () => "The big one") => [
   {
     label: "One turn",
+    needed: true,
     library: withRuntime(async (runtime, { size }) => completed(await runtime.run(promptOf(size))), { mode }),
   },
-  { label: "`run`", onCopy: true, cli: ["run", "--mode", mode], stdin: promptOf, prints: () => /All done/ },
-  {
-    label: "`ask_lead`",
-    onCopy: true,
-    flags: ["--mode", mode],
-    mcp: (size) => ({ name: "ask_lead", arguments: { task: promptOf(size) } }),
-  },
+  ...servedSteps({ flags: ["--mode", mode], promptOf, onCopy: true, prints: () => /All done/ }),
 ];
+
+const openSession = (tab) => tab.getByRole("link", { name: /completed/ }).click();
+
+const lastChildStep = (numberOf) => ({
+  label: "Open the last of them",
+  async page(tab, size) {
+    await openSession(tab);
+    await tab.getByRole("treeitem", { name: /#1\b/ }).waitFor();
+    await tab.getByRole("tree").press("End");
+    await tab.getByRole("treeitem", { name: new RegExp(`#${numberOf(size)}\\b`), selected: true }).waitFor();
+    await tab.getByRole("region", { name: "Transcript" }).getByText("Done.", { exact: true }).waitFor();
+  },
+});
 
 export const forks = {
   size: 200_000,
@@ -28,7 +36,7 @@ export const forks = {
       assert.equal(results[0].text.match(/Done\./g).length, 64);
       return "All done.";
     },
-  steps: turnSteps("fork", (size) => "word".repeat(size)),
+  steps: [...turnSteps("fork", (size) => "word".repeat(size)), lastChildStep(() => 64)],
 };
 
 export const coordinator = {
@@ -44,7 +52,7 @@ export const coordinator = {
       return calls(50, "spawn_worker", () => ({ phase: "research", purpose: "Count", task: brief(++started) }));
     };
   },
-  steps: turnSteps("coordinator"),
+  steps: [...turnSteps("coordinator"), lastChildStep((size) => size)],
 };
 
 const PEERS = 50;
@@ -69,12 +77,13 @@ export const board = {
   size: 10_000,
   unit: `tasks, ${PEERS} peers`,
   script: swarming,
+  plainServer: true,
   steps: [
-    { ...turnSteps("swarm")[0], label: "Claim and complete them all" },
+    ...turnSteps("swarm"),
     {
       label: "Open the board",
       async page(tab, size) {
-        await tab.getByText("The big one").click();
+        await openSession(tab);
         await tab.getByRole("link", { name: "Board" }).click();
         await tab.getByRole("button", { name: new RegExp(`^${size.toLocaleString("en")} (done|completed)`) }).waitFor();
       },
