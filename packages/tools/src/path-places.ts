@@ -1,12 +1,13 @@
 // Secrets and steering files that stand under other names, because a link or a setting of git leads there.
 import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { lstat, readdir, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { promisify } from "node:util";
 import { hostPath } from "@convoke/core";
 import { ENV_FILE, fold, STEERING } from "./path-names.js";
-import { route } from "./real-path.js";
+import { route, unlessItFails } from "./real-path.js";
 
 /** Folded names, relative to the root. */
 export interface Places {
@@ -22,8 +23,8 @@ export function nameIn(root: string, absolute: string | undefined): string | und
   return steps[0] === ".." || isAbsolute(name) ? undefined : steps.join("/");
 }
 
-async function placesOf(root: string, paths: readonly string[]): Promise<Places> {
-  const routes = await Promise.all(paths.map((path) => route(root, path)));
+function placesOf(root: string, paths: readonly string[]): Places {
+  const routes = paths.map((path) => route(root, path));
   const names = (places: readonly (string | undefined)[]): string[] => [
     ...new Set(places.flatMap((place) => fold(nameIn(root, place) ?? "") || [])),
   ];
@@ -34,15 +35,14 @@ export async function secretPlaces(
   root: string,
   entries: readonly string[],
 ): Promise<Record<"env" | "records" | "git", Places>> {
-  const leads = entries.includes("agents") ? await readdir(join(root, "agents")).catch(() => []) : [];
+  const leads = (entries.includes("agents") && unlessItFails(() => readdirSync(join(root, "agents")))) || [];
   const envFiles = entries.filter((entry) => ENV_FILE.test(fold(entry)));
   const recordFolders = leads.flatMap((lead) => [`agents/${lead}/sessions`, `agents/${lead}/tasks`]);
-  const [env, records, git] = await Promise.all([
-    placesOf(root, envFiles),
-    placesOf(root, recordFolders),
-    placesOf(root, entries.includes(".git") ? await gitFolders(root) : []),
-  ]);
-  return { env, records, git };
+  return {
+    env: placesOf(root, envFiles),
+    records: placesOf(root, recordFolders),
+    git: placesOf(root, entries.includes(".git") ? await gitFolders(root) : []),
+  };
 }
 
 async function gitFolders(root: string): Promise<string[]> {
@@ -58,7 +58,7 @@ export async function steeringPlaces(root: string, entries: readonly string[]): 
   const paths = STEERING.filter((path) => present.has(fold(path).replace(/\/.*/, "")));
   if (present.has(".git")) paths.push(".git/hooks", ...(await namedByGit(root)));
   const links = await Promise.all(paths.map((path) => linksBelow(root, resolve(root, path))));
-  const { ends, passed } = await placesOf(root, [...paths, ...links.flat()]);
+  const { ends, passed } = placesOf(root, [...paths, ...links.flat()]);
   const folded = STEERING.map(fold);
   return { ends: [...new Set([...folded, ...ends])], passed: [...new Set([...folded.map(dirname), ...passed])] };
 }

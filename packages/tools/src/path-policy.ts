@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { readdir, realpath } from "node:fs/promises";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { ConvokeError, type PathKind, type PathRules } from "@convoke/core";
@@ -49,12 +48,18 @@ export async function pathRules(root: string): Promise<PathRules> {
   return (await pathPolicy(root)).forShell();
 }
 
-export async function pathPolicy(workspace: string): Promise<PathPolicy> {
-  const [root, entries] = await Promise.all([realpath(workspace), readdir(workspace)]).catch((cause) => {
+function listRoot(workspace: string): { root: string; entries: string[] } {
+  try {
+    return { root: realpathSync.native(workspace), entries: readdirSync(workspace) };
+  } catch (cause) {
     throw new ConvokeError("invalid_setup", `The workspace ${workspace} is not a folder that can be read.`, { cause });
-  });
+  }
+}
+
+export async function pathPolicy(workspace: string): Promise<PathPolicy> {
+  const { root, entries } = listRoot(workspace);
   const { env, records, git } = await secretPlaces(root, entries);
-  const homeName = nameIn(root, await realPath(homedir()));
+  const homeName = nameIn(root, realPath(homedir()));
   const home = homeName && `${fold(homeName)}/`;
 
   function isRecord(name: string, folded: string): boolean {
@@ -112,7 +117,7 @@ export async function pathPolicy(workspace: string): Promise<PathPolicy> {
       throw new ConvokeError("invalid_input", `A path has at most ${MAX_PATH_LENGTH} characters, and no NUL.`);
     }
     const written = resolve(root, path);
-    const real = await realPath(written);
+    const real = realPath(written);
     const name = nameIn(root, real);
     const why = name === undefined ? WHY.outside : (whyNot(name) ?? whyNot(nameIn(root, written) ?? name));
     if (why || !real) throw new ConvokeError("refused", `${JSON.stringify(path)} ${why}.`);

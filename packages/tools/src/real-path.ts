@@ -1,18 +1,29 @@
-import { readlink, realpath } from "node:fs/promises";
+// Synchronous calls: each file tool makes a dozen, and on the thread pool they cost many times the CPU.
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
 
 const MAX_LINKS = 40;
+
+export function unlessItFails<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+const existingPath = (path: string): string | undefined => unlessItFails(() => realpathSync.native(path));
 
 /**
  * Where an absolute path leads, in the file system's own spelling, whether or not anything is there: a dangling link
  * gives the place that a write would create. Undefined for a circle of links.
  */
-export function realPath(absolute: string): Promise<string | undefined> {
-  return realpath(absolute).catch(async () => (await route(parse(absolute).root, absolute))?.end);
+export function realPath(absolute: string): string | undefined {
+  return existingPath(absolute) ?? route(parse(absolute).root, absolute)?.end;
 }
 
 /** Follows `path` from the real folder `start`, and gives every place that it passes, links too. */
-export async function route(start: string, path: string): Promise<{ end: string; passed: string[] } | undefined> {
+export function route(start: string, path: string): { end: string; passed: string[] } | undefined {
   const ahead: string[] = [];
   const passed: string[] = [];
   let end = start;
@@ -27,11 +38,9 @@ export async function route(start: string, path: string): Promise<{ end: string;
   for (let step = ahead.shift(); step !== undefined; step = ahead.shift()) {
     const place = step === ".." ? dirname(end) : join(end, step);
     passed.push(place);
-    let isThere = false;
-    const target = await readlink(place).catch((error) => {
-      isThere = error.code === "EINVAL";
-    });
-    if (target === undefined) end = isThere ? await realpath(place).catch(() => place) : place;
+    const found = unlessItFails(() => lstatSync(place, { throwIfNoEntry: false }));
+    const target = found?.isSymbolicLink() ? unlessItFails(() => readlinkSync(place)) : undefined;
+    if (target === undefined) end = (found && existingPath(place)) ?? place;
     else if (++links > MAX_LINKS) return undefined;
     else enter(target);
   }
