@@ -27,6 +27,7 @@ services:
     command: [node, /convoke/apps/cli/dist/index.js, worker, --workspace, "${WORKSPACE}"]
     environment:
       HOME: /tmp
+      XDG_STATE_HOME: /state
       CONVOKE_REDIS_URL: redis://:${REDIS_PASSWORD}@redis:6379
       CONVOKE_CLUSTER: ${CONVOKE_CLUSTER:?set it to a name for the workspace}
       ANTHROPIC_API_KEY:
@@ -37,6 +38,11 @@ services:
       - type: bind
         source: ${WORKSPACE:?set it to the absolute path of the workspace}
         target: ${WORKSPACE}
+      # What the owner has trusted on the host. With --trust, each restart would trust whatever is there by then.
+      - type: bind
+        source: ${XDG_STATE_HOME:-${HOME}/.local/state}/convoke/trust
+        target: /state/convoke/trust
+        read_only: true
     depends_on: [redis]
     deploy:
       replicas: 2
