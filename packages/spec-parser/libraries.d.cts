@@ -1,2 +1,2 @@
-export function loadYaml(): typeof import("yaml");
+export function loadYaml(): typeof import("js-yaml");
 export function loadGrayMatter(): typeof import("gray-matter");

@@ -57,10 +57,12 @@ function asText(piece: Piece, value: unknown): unknown {
   return cutAtHash || lostItsIndent || (value !== null && typeof value !== "string") ? rawText(piece) : value;
 }
 
-/** Mends what has only one reading: tabs or wide spaces that indent, and a `*` without quotes. */
+/** Mends what has only one reading: tabs, wide spaces that indent, a bracket closed as in JSON, a `*` without quotes. */
 function mend(line: string): string {
   return line
     .replace(/^\s+/, (indent) => indent.replace(/[\t\u3000]/g, "  "))
+    .replaceAll("\t", " ")
+    .replace(/^ *[\]}]/, " $&")
     .replace(/(^|[\s[,])\*(?=$|[\],:])/g, '$1"*"');
 }
 

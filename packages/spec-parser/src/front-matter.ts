@@ -3,6 +3,8 @@ import { SpecError } from "./problems.js";
 export const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_FRONT_MATTER_CHARACTERS = 64 * 1024;
 const MAX_FRONT_MATTER_LINES = 2000;
+/** Nobody sees these, and one inside a key would hide a restriction. */
+const NOT_IN_YAML = /(?![\t\u0085])[\p{Cc}\ufffe\uffff]/gu;
 
 export interface Sections {
   /** The lines between the fences, and the number of the first. */
@@ -99,7 +101,7 @@ export function splitSections(source: string, { needed = false }: { readonly nee
     throw new SpecError("unclosed_front_matter", "The front matter has no closing --- line.", fenceLine);
 
   // Text copied from a web page is indented with no-break spaces, which YAML would take for part of a key.
-  const block = inside.map((line) => line.replaceAll("\u00a0", " "));
+  const block = inside.map((line) => line.replaceAll("\u00a0", " ").replace(NOT_IN_YAML, ""));
   const joined = block.join("\n");
   // gray-matter takes quadratic time in the number of line breaks, Unicode's own among them.
   if (joined.length > MAX_FRONT_MATTER_CHARACTERS || joined.split(/[\n\u2028\u2029]/).length > MAX_FRONT_MATTER_LINES) {

@@ -1,62 +1,51 @@
 import { messageOf } from "@convoke/core";
+import type { Schema, YAMLException } from "js-yaml";
 import { loadGrayMatter, loadYaml } from "#libraries";
 import { isMap } from "./keys.js";
 import { SpecError } from "./problems.js";
 
 const MAX_DEPTH = 64;
+/** In characters, with every alias written out: sixteen times the largest front matter. */
+const MAX_EXPANDED = 2 ** 20;
 
-function isDeeperThan(value: unknown, depth: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((item) => isDeeperThan(item, depth - 1));
+const tooDeep = (): SpecError => new SpecError("invalid_yaml", "The front matter nests too deeply.");
+const tooRepetitive = (): SpecError =>
+  new SpecError("invalid_yaml", "The front matter repeats too much through aliases.");
+
+/** Gives what is left of `room`. An alias inside its own anchor is caught here too. */
+function checkSize(value: unknown, room: number, depth: number): number {
+  let left = room - (typeof value === "string" ? value.length + 1 : 8);
+  if (left < 0) throw tooRepetitive();
+  if (typeof value !== "object" || value === null) return left;
+  if (depth === 0) throw tooDeep();
+  for (const [key, item] of Object.entries(value)) left = checkSize(item, left - key.length, depth - 1);
+  return left;
 }
 
+let schema: Schema | undefined;
+
 function parse(text: string): object {
-  const document = loadYaml().parseDocument(text, {
-    merge: true,
-    resolveKnownTags: false,
-    prettyErrors: false,
-    logLevel: "error",
-  });
-  // An unknown tag is only a warning to YAML, yet it swallows the name in `!Bash`.
-  const [fault] = [...document.errors, ...document.warnings];
-  if (fault?.code === "RESOURCE_EXHAUSTION") throw new SpecError("invalid_yaml", "The front matter nests too deeply.");
-  if (fault) throw fault;
-  let data: object;
+  const { load, CORE_SCHEMA, mergeTag } = loadYaml();
+  schema ??= CORE_SCHEMA.withTags(mergeTag);
+  let data: unknown;
   try {
-    data = document.toJS({ maxAliasCount: 100 });
+    data = load(text, { schema });
   } catch (error) {
-    if (!messageOf(error).includes("Excessive alias")) throw error;
-    throw new SpecError("invalid_yaml", "The front matter repeats too much through aliases.");
+    const { reason = messageOf(error) } = error as Partial<YAMLException>;
+    if (reason.includes("maxDepth")) throw tooDeep();
+    if (reason.includes("maxTotalMergeKeys")) throw tooRepetitive();
+    throw new Error(reason);
   }
-  // An alias inside its own anchor is caught here too.
-  if (isDeeperThan(data, MAX_DEPTH)) throw new SpecError("invalid_yaml", "The front matter nests too deeply.");
-  return data;
+  checkSize(data, MAX_EXPANDED, MAX_DEPTH);
+  return data as object;
 }
 
 function refuse(): never {
   throw new SpecError("unsupported_front_matter", "Code in front matter is never run.");
 }
 
-/** A word, and then text that starts with a letter or is in quotes with no escapes. */
-const TEXT_LINE = /^([a-z][\w-]{0,60}): +(?:(\p{L}(?:.*[^ :])?)|"([^"\\]*)"|'([^']*)')$/iu;
-const NOT_PLAIN = /: | #|^(?:true|false|null)$/i;
-
-/** Most front matter has only such lines, and the library takes ten times as long over them. */
-function readTextLines(text: string): Record<string, string> | undefined {
-  if (/[^\P{C}\n]/u.test(text)) return undefined;
-  const map: Record<string, string> = {};
-  for (const line of text.split("\n")) {
-    const [, key, plain, doubleQuoted, singleQuoted] = TEXT_LINE.exec(line) ?? [];
-    if (key === undefined || key in map || NOT_PLAIN.test(key) || NOT_PLAIN.test(plain ?? "")) return undefined;
-    map[key] = plain ?? doubleQuoted ?? singleQuoted ?? "";
-  }
-  return map;
-}
-
 /** The keys and values of a YAML map, or why the text is not one. Throws on input that is built to exhaust. */
 export function readYamlMap(text: string): Record<string, unknown> | string {
-  const simple = readTextLines(text);
-  if (simple) return simple;
   // gray-matter would stop reading at such a line.
   if (/(?:^|\n)---/.test(text)) return "a line starts with ---";
   try {
