@@ -15,7 +15,7 @@ import { type Claim, NOTHING, type Scope, type Shortage } from "./accounts.js";
 import { type ExplainMiss, missFinder } from "./cache-miss.js";
 import { type FactsOf, modelFacts } from "./facts.js";
 import type { ModelFacts } from "./known-models.js";
-import { previousOf, promptBound } from "./measure.js";
+import { type Previous, previousOf, promptBound } from "./measure.js";
 import { costOf, dearestRates, FREE, type Price } from "./price.js";
 import { BUDGET, createPurse, type Purse, type Reservation } from "./purse.js";
 import { amountOf } from "./recovery.js";
@@ -115,6 +115,19 @@ export function budget({ factsOf = modelFacts(), explainMiss }: BudgetOptions = 
     return purse;
   }
 
+  /** Gives nothing for a call on which no limit bears. */
+  function reserve(
+    run: Run,
+    call: ModelCall,
+    facts: ModelFacts,
+    previous?: Previous,
+  ): ReturnType<Purse["reserve"]> | undefined {
+    const scopes = scopesOf(run, call.model, facts.price);
+    if (scopes.length === 0) return undefined;
+    const claim = claimOf(run, call, scopes, facts, promptBound(run, call, previous));
+    return run.offTheClock(purseOf(run).reserve(claim, call.signal));
+  }
+
   function stopAt(run: Run, shortage: Shortage): never {
     const stop = stopOf(run, shortage);
     stops.set(run, stop);
@@ -141,10 +154,8 @@ export function budget({ factsOf = modelFacts(), explainMiss }: BudgetOptions = 
 
     async wrapModel(run, call, next) {
       const facts = await factsOf(call.model);
-      const scopes = scopesOf(run, call.model, facts.price);
-      const previous = scopes.length > 0 || call.model.cache ? await previousOf(run) : undefined;
-      const claim = scopes.length > 0 && claimOf(run, call, scopes, facts, promptBound(run, call, previous));
-      const reservation = claim ? await run.offTheClock(purseOf(run).reserve(claim, call.signal)) : undefined;
+      const previous = await previousOf(run);
+      const reservation = await reserve(run, call, facts, previous);
       if (reservation && "stop" in reservation) return stopAt(run, reservation.stop);
       const sentAt = Date.now();
       const reply = await attempt(call, next, facts.price, reservation);

@@ -73,9 +73,13 @@ export function createEndpoint(settings: EndpointSettings): Endpoint {
   return {
     stream(path, body, createReader, options = {}) {
       const attempt = new Attempt();
-      const reader = createReader(createOutput(options, attempt));
-      const read = (response: Response): Promise<ModelReply> => readEvents(response, reader, attempt);
-      return exchange(attempt, path, body, read, { signal: options.signal, usage: reader.usage });
+      // Made only when the response begins: what waits for a model lives long enough to be costly to collect.
+      let reader: ReturnType<typeof createReader> | undefined;
+      function read(response: Response): Promise<ModelReply> {
+        reader = createReader(createOutput(options, attempt));
+        return readEvents(response, reader, attempt);
+      }
+      return exchange(attempt, path, body, read, { signal: options.signal, usage: () => reader?.usage() });
     },
     json<Result>(path: string, body?: object, signal?: AbortSignal): Promise<Result> {
       return exchange(new Attempt(), path, body && Buffer.from(JSON.stringify(body)), readJson<Result>, { signal });

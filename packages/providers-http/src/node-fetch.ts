@@ -1,5 +1,5 @@
 import type { IncomingMessage, RequestOptions } from "node:http";
-import { pipeline, type Readable } from "node:stream";
+import { type Duplex, pipeline, type Readable } from "node:stream";
 import { urlToHttpOptions } from "node:url";
 import { createPool, httpModule, type Pool, type TrackedOptions } from "./agents.js";
 import type { Attempt } from "./attempt.js";
@@ -85,7 +85,7 @@ function routeTo(url: URL, headers: Headers): Route {
 
 /** Node writes a list for half the cost of an object, but does not add a proxy's password or read the TLS name from it. */
 function headersOf({ fields, ownHost }: Route, body: Buffer | undefined, pool: Pool): RequestOptions["headers"] {
-  const all = body ? [...fields, ["content-length", String(body.length)]] : fields;
+  const all = body ? fields.concat([["content-length", String(body.length)]]) : fields;
   return pool.proxied || ownHost ? Object.fromEntries(all) : (all as unknown as string[]);
 }
 
@@ -95,11 +95,19 @@ function send(route: Route, init: Init, pool: Pool): Promise<IncomingMessage> {
   const { url, hostname, port, path } = route;
   const { method, body, attempt } = init;
   const { agent } = pool;
-  const headers = headersOf(route, body, pool);
   return new Promise((resolve, reject) => {
     if (attempt.stopped) throw new Error("The request was dropped.");
     let answered = false;
-    const options: TrackedOptions = { hostname, port, path, method, headers, agent, opened: [] };
+    const opened: Duplex[] = [];
+    const options: TrackedOptions = {
+      hostname,
+      port,
+      path,
+      method,
+      headers: headersOf(route, body, pool),
+      agent,
+      opened,
+    };
     const request = httpModule(url).request(options, (message) => {
       answered = true;
       // From here on the message reports failures. See `readEvents` for why no listener of ours may stay.
@@ -109,7 +117,7 @@ function send(route: Route, init: Init, pool: Pool): Promise<IncomingMessage> {
     attempt.onDrop = () => {
       request.destroy();
       if (answered) return;
-      options.opened?.[0]?.destroy();
+      opened[0]?.destroy();
       reject(new Error("The request was dropped."));
     };
     function onError(error: Error): void {

@@ -69,6 +69,8 @@ export function openDatabase(file: string, create: boolean): DatabaseSync | unde
     const exists = isJournal(db);
     if (exists || create) {
       db.exec("PRAGMA synchronous = NORMAL; PRAGMA checkpoint_fullfsync = ON; PRAGMA secure_delete = ON");
+      // Runs side by side rewrite the same index pages, and a longer log copies each of them back less often.
+      db.exec("PRAGMA wal_autocheckpoint = 4000");
       if (!exists) setUp(db);
       return db;
     }
