@@ -3,7 +3,6 @@ import { build } from "tsup";
 import { asScript } from "./bundling/as-script.js";
 import { dockerWithoutExtras } from "./bundling/docker-without-extras.js";
 import { leanSdks } from "./bundling/lean-sdks.js";
-import { quickPrices } from "./bundling/quick-prices.js";
 
 // One bundle starts faster than a tree of packages, and installs from a git URL. What is behind an `import()` runs
 // only when it is asked for. ripgrep stays outside, because it is a binary for each platform.
@@ -15,7 +14,7 @@ const bundle = library({
   noExternal: [/^(?!@vscode\/ripgrep)/],
   external: ["@vscode/ripgrep"],
   define: { "import.meta.url": "bundleUrl" },
-  esbuildPlugins: [dockerWithoutExtras, leanSdks, quickPrices],
+  esbuildPlugins: [dockerWithoutExtras, leanSdks],
   plugins: [asScript],
   // Names stay, and lines stay short, so that a stack trace can still be read.
   minifyWhitespace: true,

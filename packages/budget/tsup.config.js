@@ -1,3 +1,5 @@
 import { library } from "@convoke/presets/tsup";
+import { quickPrices } from "./bundling/quick-prices.js";
 
-export default library();
+// The price list becomes a chunk of its own, which is loaded on demand.
+export default library({ esbuildPlugins: [quickPrices] });

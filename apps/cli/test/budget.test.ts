@@ -98,7 +98,7 @@ test("the result, the records and show give cost and cache use", async () => {
   expect(stdout).toContain("Cache miss: the prompt was below the 512 tokens");
 });
 
-// The bundle has the price list in a form of its own.
+// The build has the price list in a form of its own, and the source has it as published.
 test.each(["gpt-5.1", "gpt-4o-mini", "gemini-2.5-pro"])("the CLI prices %s as the library does", async (name) => {
   const { convoke } = await project({}, () => "Hi.");
   const id = `compatible/${name}`;

@@ -1,5 +1,6 @@
 import { deepStrictEqual } from "node:assert";
 import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { runInThisContext } from "node:vm";
 
 /** A third of the data, and the part that is not ASCII, which would double the rest in memory. */
@@ -20,12 +21,16 @@ function withoutCollation(source) {
   return source.replace(/([\w.]+)\.localeCompare\(([\w.]+)\)/g, "($1 < $2 ? -1 : $1 > $2 ? 1 : 0)");
 }
 
-/** The price list is loaded for every model but the newest, and would else be a fifth of such a cold start. */
+/** The price list is loaded for every model but the newest. As published, it costs a process 50 ms and 10 MB. */
 export const quickPrices = {
   name: "quick-prices",
   setup(build) {
-    build.onLoad({ filter: /genai-prices[\\/]dist[\\/]index\.js$/ }, async ({ path }) => ({
-      contents: withoutCollation(withDataAsJson(await readFile(path, "utf8"))),
-    }));
+    build.onLoad({ filter: /genai-prices[\\/]dist[\\/]index\.js$/ }, async ({ path }) => {
+      const [source, licence] = await Promise.all([
+        readFile(path, "utf8"),
+        readFile(join(path, "../../LICENSE"), "utf8"),
+      ]);
+      return { contents: `/*! @pydantic/genai-prices\n\n${licence}*/\n${withoutCollation(withDataAsJson(source))}` };
+    });
   },
 };
