@@ -50,18 +50,15 @@ export async function driveRun(tree: Tree, spell: Spell): Promise<Outcome> {
   const live = createLive({ tree, identity, state, model, signal: stop.signal, clock, driveChild });
   live.inherited = spell.inherited;
 
-  const abort = (reason: unknown): void => {
-    stop.abort(reason);
-    void cancelChildren(live, "Its parent was stopped.");
-  };
-  const onAbort = (): void => abort(signal.reason);
+  stop.signal.addEventListener("abort", () => void cancelChildren(live, "Its parent was stopped."));
+  const onAbort = (): void => stop.abort(signal.reason);
   if (signal.aborted) onAbort();
   signal.addEventListener("abort", onAbort);
 
   try {
     if (state.headHash) live.run.head = await tree.blobs.get(state.headHash);
     if (opening.length > 0) await live.record(...opening);
-    const outcome = state.end ? outcomeOf(state.end) : await runToEnd(live, opening, abort);
+    const outcome = state.end ? outcomeOf(state.end) : await runToEnd(live, opening, stop);
     for (const plugin of tree.plugins) {
       try {
         if (plugin.afterRun) await plugin.afterRun(live.run, outcome);
@@ -76,11 +73,11 @@ export async function driveRun(tree: Tree, spell: Spell): Promise<Outcome> {
   }
 }
 
-async function runToEnd(live: Live, opening: Spell["opening"], abort: (reason: unknown) => void): Promise<Outcome> {
+async function runToEnd(live: Live, opening: Spell["opening"], stop: AbortController): Promise<Outcome> {
   const { run, tree, state, clock } = live;
   const seconds = run.agent.timeoutSeconds;
   clock.start(seconds === undefined ? undefined : seconds * 1000, state.clockMs, () =>
-    abort(new LimitError("timeout", `It ran out of time after ${seconds} s.`)),
+    stop.abort(new LimitError("timeout", `It ran out of time after ${seconds} s.`)),
   );
 
   const explain = (error: unknown): Outcome => outcomeOfError(live, error);

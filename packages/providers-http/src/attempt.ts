@@ -1,3 +1,4 @@
+import type { Usage } from "@convoke/core";
 import { TransportFailure } from "./failures.js";
 
 /** The life of one request: it ends with its work, the caller's signal, or the server's silence. */
@@ -9,6 +10,8 @@ export class Attempt {
   interruption?: { readonly reason: unknown };
   /** Drops the connection. A plain callback, since an AbortSignal for each request costs more than its parsing. */
   onDrop?: () => void;
+  /** What the response has reported so far. */
+  usage?: () => Usage | undefined;
   #timer?: NodeJS.Timeout;
   #reject?: (error: unknown) => void;
 
@@ -31,6 +34,11 @@ export class Attempt {
       signal?.removeEventListener("abort", onAbort);
       if (!this.drained) this.onDrop?.();
     }
+  }
+
+  /** By its end an attempt is old to the collector, which would keep all that it points to until a full collection. */
+  forget(): void {
+    this.onDrop = this.usage = this.#reject = this.#timer = undefined;
   }
 
   interrupt(reason: unknown): void {

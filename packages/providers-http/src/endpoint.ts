@@ -1,4 +1,4 @@
-import type { GenerateOptions, ModelReply, Usage } from "@convoke/core";
+import type { GenerateOptions, ModelReply } from "@convoke/core";
 import { Attempt } from "./attempt.js";
 import { TransportFailure, toProviderError } from "./failures.js";
 import { parseJson } from "./json.js";
@@ -57,7 +57,7 @@ export function createEndpoint(settings: EndpointSettings): Endpoint {
     path: string,
     body: Buffer | undefined,
     read: (response: Response) => Promise<Result>,
-    { signal, usage }: { signal?: AbortSignal; usage?: () => Usage | undefined } = {},
+    signal?: AbortSignal,
   ): Promise<Result> {
     connecting ??= createSend(settings.connect, settings.fetch);
     connected ??= await connecting;
@@ -66,23 +66,24 @@ export function createEndpoint(settings: EndpointSettings): Endpoint {
       return await attempt.run(() => send(path, body, attempt).then(read), idleTimeoutMs, signal);
     } catch (error) {
       if (attempt.interruption) throw attempt.interruption.reason;
-      throw toProviderError(error, { server, secrets: secretsOf(settings), usage: usage?.() });
+      throw toProviderError(error, { server, secrets: secretsOf(settings), usage: attempt.usage?.() });
+    } finally {
+      attempt.forget();
     }
   }
 
   return {
     stream(path, body, createReader, options = {}) {
       const attempt = new Attempt();
-      // Made only when the response begins: what waits for a model lives long enough to be costly to collect.
-      let reader: ReturnType<typeof createReader> | undefined;
       function read(response: Response): Promise<ModelReply> {
-        reader = createReader(createOutput(options, attempt));
+        const reader = createReader(createOutput(options, attempt));
+        attempt.usage = reader.usage;
         return readEvents(response, reader, attempt);
       }
-      return exchange(attempt, path, body, read, { signal: options.signal, usage: () => reader?.usage() });
+      return exchange(attempt, path, body, read, options.signal);
     },
     json<Result>(path: string, body?: object, signal?: AbortSignal): Promise<Result> {
-      return exchange(new Attempt(), path, body && Buffer.from(JSON.stringify(body)), readJson<Result>, { signal });
+      return exchange(new Attempt(), path, body && Buffer.from(JSON.stringify(body)), readJson<Result>, signal);
     },
   };
 }
