@@ -6,7 +6,7 @@ interface SdkRequest {
   readonly method: "get" | "post" | "put" | "patch" | "delete";
   readonly path: string;
   readonly body?: unknown;
-  readonly headers?: Record<string, string>;
+  readonly headers?: Record<string, string | null>;
   readonly fetchOptions?: object;
 }
 
@@ -29,7 +29,13 @@ export type Connect = (transport: { readonly fetch: typeof fetch; readonly maxRe
 /** Posts `body` through the SDK, or with none gets `path`. */
 export type Send = (path: string, body: Buffer | undefined, attempt: Attempt) => Promise<Response>;
 
-const JSON_HEADERS = { "content-type": "application/json" };
+/** More than half of a request's headers describe this machine and the SDK's own retries, which are off. */
+const TELEMETRY = ["arch", "lang", "os", "package-version", "retry-count", "runtime", "runtime-version", "timeout"];
+/** The SDKs leave out a header that is null. */
+const HEADERS = {
+  "content-type": "application/json",
+  ...Object.fromEntries(TELEMETRY.map((name) => [`x-stainless-${name}`, null])),
+};
 
 function transportFor(custom: Fetch | undefined): (url: string, init: Init) => Promise<Response | NodeResponse> {
   if (custom) {
@@ -66,6 +72,6 @@ export async function createSend(connect: Connect, customFetch: Fetch | undefine
   buildOncePerPath(client);
   return (path, body, attempt) =>
     client
-      .request({ method: body ? "post" : "get", path, body, headers: JSON_HEADERS, fetchOptions: { attempt } })
+      .request({ method: body ? "post" : "get", path, body, headers: HEADERS, fetchOptions: { attempt } })
       .asResponse();
 }

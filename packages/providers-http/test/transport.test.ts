@@ -73,6 +73,14 @@ describe.each(APIS)("$api", ({ api, name, connect }) => {
     expect(seen).toEqual(Array(2).fill([name, "string", "1", "Bearer test-key"]));
   });
 
+  test("a request names its SDK, and says nothing of this machine", async () => {
+    const server = await serve(sendEvents(events));
+    await answerOf(modelAt(server));
+    const [{ headers }] = server.requests;
+    expect(headers["user-agent"]).toMatch(/^(OpenAI|Anthropic)\/JS /);
+    expect(Object.keys(headers).filter((header) => header.startsWith("x-stainless"))).toEqual([]);
+  });
+
   test("the user's fetch may answer at once", async () => {
     const model = modelAt({ url: "http://127.0.0.1:1" }, { fetch: () => new Response(sse(events), { headers: SSE }) });
     expect(await answerOf(model)).toBe("Hello");
