@@ -50,7 +50,8 @@ export async function driveRun(tree: Tree, spell: Spell): Promise<Outcome> {
   const live = createLive({ tree, identity, state, model, signal: stop.signal, clock, driveChild });
   live.inherited = spell.inherited;
 
-  stop.signal.addEventListener("abort", () => void cancelChildren(live, "Its parent was stopped."));
+  const onStop = (): void => void cancelChildren(live, "Its parent was stopped.");
+  stop.signal.addEventListener("abort", onStop);
   const onAbort = (): void => stop.abort(signal.reason);
   if (signal.aborted) onAbort();
   signal.addEventListener("abort", onAbort);
@@ -69,6 +70,8 @@ export async function driveRun(tree: Tree, spell: Spell): Promise<Outcome> {
     return outcome;
   } finally {
     signal.removeEventListener("abort", onAbort);
+    // Whoever keeps the run's signal must not keep the run.
+    stop.signal.removeEventListener("abort", onStop);
     clock.close();
   }
 }
