@@ -77,6 +77,16 @@ function refuseHiddenRestriction({ key, line, lines }: Piece): void {
   }
 }
 
+/** Read alone, an alias of another key's anchor would pass for a pattern that matches no tool. */
+function refuseBrokenAlias({ key, setting, line, lines }: Piece, anchors: ReadonlySet<string>): void {
+  if (!isRestriction(setting) && !(setting && setting in RESTRICTS_IF)) return;
+  const aliases = lines.join("\n").match(/(?<=(?:^|[\s[{,])\*)[^\s,[\]{}]+/g) ?? [];
+  const alias = aliases.find((name) => anchors.has(name));
+  if (alias === undefined) return;
+  const why = `${quote(key)} uses the alias ${quote(`*${alias}`)}, which needs all of the front matter to be valid YAML`;
+  throw new SpecError("invalid_yaml", `${why}. Write its value out, or mend the rest.`, line);
+}
+
 function readAlone(piece: Piece, warn: Warn): Field[] {
   const { key, setting, line, lines } = piece;
   const found = (value: unknown): Field[] => [{ key, value, line }];
@@ -119,11 +129,13 @@ export function readFields(lines: readonly string[], firstLine: number, warn: Wa
   if (strayLine) throw new SpecError("invalid_yaml", `The front matter is not valid YAML (${whole}).`, strayLine);
 
   const seen = new Set<string>();
+  const anchors = new Set(lines.join("\n").match(/(?<=[\s[{,]&)[^\s,[\]{}]+/g));
   return pieces.flatMap((piece) => {
     if (seen.has(piece.key) && isRestriction(piece.setting)) {
       throw new SpecError("duplicate_key", `${quote(piece.key)} is given twice. Keep one.`, piece.line);
     }
     seen.add(piece.key);
+    refuseBrokenAlias(piece, anchors);
     return readAlone(piece, warn);
   });
 }

@@ -5,8 +5,8 @@ import { isMap } from "./keys.js";
 import { SpecError } from "./problems.js";
 
 const MAX_DEPTH = 64;
-/** In characters, with every alias written out: sixteen times the largest front matter. */
-const MAX_EXPANDED = 2 ** 20;
+/** How many times its own length a text may come to, with every alias written out. */
+const MAX_GROWTH = 32;
 
 const tooDeep = (): SpecError => new SpecError("invalid_yaml", "The front matter nests too deeply.");
 const tooRepetitive = (): SpecError =>
@@ -36,7 +36,7 @@ function parse(text: string): object {
     if (reason.includes("maxTotalMergeKeys")) throw tooRepetitive();
     throw new Error(reason);
   }
-  checkSize(data, MAX_EXPANDED, MAX_DEPTH);
+  checkSize(data, MAX_GROWTH * text.length, MAX_DEPTH);
   return data as object;
 }
 
