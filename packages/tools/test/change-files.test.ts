@@ -154,8 +154,11 @@ test.runIf(process.platform === "linux")("a folder that keeps turning into a lin
     "../out/hidden": "",
     l: { link: "../out" },
   });
+  // Not on every tick, or a turn could keep step with it and meet only the link.
+  let seed = 1;
   const swap = () => {
-    for (const [from, to] of ["dt", "ld", "tl"]) fs.renameSync(at(from), at(to));
+    seed = (seed * 48271) % 2147483647;
+    if (seed % 3 === 0) for (const [from, to] of ["dt", "ld", "tl"]) fs.renameSync(at(from), at(to));
     timer = setImmediate(swap);
   };
   let timer = setImmediate(swap);
