@@ -1,6 +1,7 @@
 // Hands results to a workflow's code one at a time, and on a resume in the same order as before. Code that reacts to
 // whichever result comes first thus makes the same calls again, and finds them finished.
 import { randomInt } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import type { Run } from "@convoke/core";
 import { scan } from "@convoke/core/helpers";
 import TinyQueue from "tinyqueue";
@@ -11,6 +12,12 @@ export type Recorded = Delivery & { readonly seq: number; readonly at: number };
 
 /** Hands the result over. It gives false if the result turned out to be of no use, so that the clock stays. */
 type Deliver = () => boolean | Promise<boolean>;
+
+interface Due {
+  readonly seq: number;
+  readonly at: number;
+  readonly deliver: Deliver;
+}
 
 export interface Deliveries {
   readonly seed: number;
@@ -50,28 +57,38 @@ export async function openDeliveries({ id, journal }: Run, options: DeliveryOpti
     origin = { seed, at: stored?.at ?? Date.now() };
   }
 
-  const due = new TinyQueue<{ seq: number; at: number; deliver: Deliver }>([], (a, b) => a.seq - b.seq);
+  const due = new TinyQueue<Due>([], (a, b) => a.seq - b.seq);
   const unwritten: { delivery: Delivery; deliver: Deliver }[] = [];
   let now = origin.at;
   let [isWorking, isBroken] = [false, false];
 
-  async function store(): Promise<void> {
+  async function store(): Promise<Due[]> {
     const batch = unwritten.splice(0);
     const entries = batch.map(({ delivery }) => DELIVERIES.entry(delivery));
     const stored = (await journal.append(stream, id, entries)) ?? [];
-    for (const [index, { seq, at }] of stored.entries())
-      due.push({ seq, at, deliver: batch[index]?.deliver as Deliver });
+    return stored.map(({ seq, at }, index) => ({ seq, at, deliver: batch[index]?.deliver as Deliver }));
+  }
+
+  async function handOver({ at, deliver }: Due): Promise<void> {
+    const before = now;
+    now = Math.max(now, at);
+    if (!(await deliver())) now = before;
   }
 
   async function work(): Promise<void> {
     for (;;) {
       await settled();
-      if (due.length === 0 && unwritten.length > 0) await store();
+      const stored = due.length === 0 && unwritten.length > 0 ? await store() : [];
+      // With nothing left to replay, no result can come between these. Node lets the code react fully after each
+      // immediate, and runs them all in one turn of its loop, so the calls that follow share their journal writes.
+      if (earlier.size === 0 && due.length === 0 && stored.length > 1) {
+        await Promise.all(stored.map((each) => setImmediate(each).then(handOver)));
+        continue;
+      }
+      for (const each of stored) due.push(each);
       const next = due.pop();
       if (!next) break;
-      const before = now;
-      now = Math.max(now, next.at);
-      if (!(await next.deliver())) now = before;
+      await handOver(next);
     }
     isWorking = false;
     onIdle();
