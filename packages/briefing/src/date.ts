@@ -3,10 +3,11 @@ import { builtInNotes, localDay } from "@convoke/core/helpers";
 
 const DATE = "date";
 const DATES = builtInNotes<string>(DATE);
+const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 
 function today(): string {
   const now = new Date();
-  return `Today is ${now.toDateString().slice(0, 3)} ${localDay(now)}.`;
+  return `Today is ${WEEKDAYS[now.getDay()]} ${localDay(now)}.`;
 }
 
 /** Puts the date in the system prompt. A later date is appended as a notice, so that the prompt's cache holds. */

@@ -2,11 +2,15 @@
 import type { Journal } from "./journal.js";
 import type { Run } from "./run.js";
 
+/** One weak entry for a run or a turn, and not one for each plugin, since the garbage collector pays for each. */
+const allStates = new WeakMap<object, Map<object, unknown>>();
+
 function perObject<Key extends object, State>(create: (key: Key) => State): (key: Key) => State {
-  const states = new WeakMap<Key, State>();
-  return (key) => {
-    if (!states.has(key)) states.set(key, create(key));
-    return states.get(key) as State;
+  return function stateOf(key) {
+    const states = allStates.get(key) ?? new Map();
+    if (states.size === 0) allStates.set(key, states);
+    if (!states.has(stateOf)) states.set(stateOf, create(key));
+    return states.get(stateOf) as State;
   };
 }
 

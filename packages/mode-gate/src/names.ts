@@ -2,8 +2,11 @@ import { AUTO_MODE, ConvokeError, type ModeRules } from "@convoke/core";
 
 const invalid = (message: string): ConvokeError => new ConvokeError("invalid_input", message);
 
+const checked = new WeakSet<readonly ModeRules[]>();
+
 /** Throws unless `modes` is a list of well-formed modes, no two of which share a name or a role. */
 export function checkModeList(modes: readonly ModeRules[]): void {
+  if (checked.has(modes)) return;
   if (!Array.isArray(modes) || modes.length === 0) {
     throw invalid("The gate knows only the modes that it is given. Pass a list, such as [forkMode(), myMode].");
   }
@@ -33,6 +36,7 @@ export function checkModeList(modes: readonly ModeRules[]): void {
     const stray = startedBy.find((toolName) => !toolNames.includes(toolName));
     if (stray) throw invalid(`The mode "${name}" is \`startedBy\` "${stray}", which is not one of its tools.`);
   }
+  checked.add(modes);
 }
 
 /** Throws `invalid_input`, naming the choices, unless a session can be given this mode. */

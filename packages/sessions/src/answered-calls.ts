@@ -1,22 +1,26 @@
 import { isConvokeError, type Run, runState, type ToolCall, type ToolOutput } from "@convoke/core";
 import { whenAnswered } from "@convoke/core/services";
 
-/** How many calls of a run are at work. `busy` aborts when the last of them ends. */
-const callsOf = runState(() => ({ working: 0, busy: new AbortController() }));
+/** How many calls of a run are at work. `busy` is made by a call that waits, and aborts when the last of them ends. */
+const callsOf = runState((): { working: number; busy?: AbortController } => ({ working: 0 }));
 
 type Next = (call: ToolCall) => Promise<ToolOutput>;
 
 async function retryWhileOthersWork(run: Run, call: ToolCall, next: Next): Promise<ToolOutput> {
   const calls = callsOf(run);
   for (;;) {
-    if (calls.busy.signal.aborted) calls.busy = new AbortController();
     calls.working += 1;
     const [outcome] = await Promise.allSettled([next(call)]);
     calls.working -= 1;
-    if (calls.working === 0) calls.busy.abort();
+    if (calls.working === 0) {
+      calls.busy?.abort();
+      calls.busy = undefined;
+    }
     if (outcome.status === "fulfilled") return outcome.value;
     const error: unknown = outcome.reason;
-    if (!isConvokeError(error, "waiting") || !(await whenAnswered(run, error.pending, calls.busy.signal))) throw error;
+    if (!isConvokeError(error, "waiting") || calls.working === 0) throw error;
+    calls.busy ??= new AbortController();
+    if (!(await whenAnswered(run, error.pending, calls.busy.signal))) throw error;
   }
 }
 

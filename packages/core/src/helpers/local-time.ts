@@ -1,13 +1,12 @@
-/**
- * Formats a time in the user's time zone, such as `2027-01-02 09:30`. Intl would add several milliseconds to a cold
- * start.
- */
-export function localTime(date: Date): string {
-  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return shifted.toISOString().slice(0, 16).replace("T", " ");
-}
+// Intl would add several milliseconds to a cold start.
+const padded = (value: number): string => String(value).padStart(2, "0");
 
 /** Formats a day in the user's time zone, such as `2027-01-02`. */
 export function localDay(date: Date): string {
-  return localTime(date).slice(0, 10);
+  return `${date.getFullYear()}-${padded(date.getMonth() + 1)}-${padded(date.getDate())}`;
+}
+
+/** Formats a time in the user's time zone, such as `2027-01-02 09:30`. */
+export function localTime(date: Date): string {
+  return `${localDay(date)} ${padded(date.getHours())}:${padded(date.getMinutes())}`;
 }

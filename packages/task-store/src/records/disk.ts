@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { ConvokeError, isConvokeError } from "@convoke/core";
-import { ignoreInGit } from "@convoke/core/files";
+import { ifPresent, ignoreInGit } from "@convoke/core/files";
 import { messageOf } from "@convoke/core/helpers";
 import { makePrivateFolder, PRIVATE_FILE } from "../files.js";
 import { fileIn, type RecordPaths } from "./paths.js";
@@ -67,10 +67,10 @@ export function removeLeftovers(paths: RecordPaths): void {
 }
 
 export function startsWith(file: string, text: string): boolean {
-  if (!existsSync(file)) return false;
+  const descriptor = ifPresent(() => openSync(file, "r"));
+  if (descriptor === undefined) return false;
   const expected = Buffer.from(text);
   const found = Buffer.alloc(expected.length);
-  const descriptor = openSync(file, "r");
   try {
     readSync(descriptor, found);
     return found.equals(expected);
