@@ -96,6 +96,10 @@ export function eventStream(maxBytes: number): EventStream {
       controller.close();
       close();
     },
-    response: (headers) => new Response(body, { headers: { ...HEADERS, ...headers } }),
+    response(headers) {
+      // The first events can then share a write with the headers.
+      flush();
+      return new Response(body, { headers: { ...HEADERS, ...headers } });
+    },
   };
 }

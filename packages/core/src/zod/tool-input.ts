@@ -38,7 +38,9 @@ function dropSafeBounds({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSche
  * default or transform. The tool gets them with their keys in the model's order, on which a stored approval depends.
  */
 export function toolInput<Input>(schema: z.ZodMiniType<unknown, Input>): InputSchema<Input> {
-  const jsonSchema = (): Record<string, unknown> => z.toJSONSchema(schema, { io: "input", override: dropSafeBounds });
+  let converted: Record<string, unknown> | undefined;
+  const jsonSchema = (): Record<string, unknown> =>
+    (converted ??= z.toJSONSchema(schema, { io: "input", override: dropSafeBounds }));
   return {
     "~standard": {
       version: 1,
