@@ -149,6 +149,27 @@ test("results are replayed in the order in which they first came", async () => {
   expect(asked()).toEqual([]);
 });
 
+test("code reacts fully to each of many results that come together, as it does on a replay", async () => {
+  const { runtime, asked } = await setup();
+  const code = async (w) => {
+    const seen = [];
+    async function follow(item) {
+      await w.agent(`item ${item}`);
+      seen.push(item);
+      for (let tick = 0; tick < item % 4; tick++) await new Promise((resolve) => process.nextTick(resolve));
+      seen.push(item);
+      return w.agent(`after ${seen}`);
+    }
+    await Promise.all([...Array(20).keys()].map(follow));
+    return seen;
+  };
+  const { output } = await runtime.workflow(code, { sessionId });
+  expect(output).toEqual([...new Set(output)].flatMap((item) => [item, item]));
+  expect(asked()).toHaveLength(40);
+  expect((await runtime.workflow(code, { sessionId })).output).toEqual(output);
+  expect(asked()).toEqual([]);
+});
+
 test("a call that needs approval waits while the others finish, and goes on once it is given", async () => {
   const pay = defineTool({ name: "pay", description: "Pays.", needsApproval: true, execute: () => "paid" });
   const answer = (task, { turn }) => (task === "b" && turn === 0 ? { calls: [{ name: "pay" }] } : `did ${task}`);

@@ -160,6 +160,19 @@ test("it runs another workflow one level deep, and only from the workspace", asy
   }
 });
 
+test("an inner workflow starts at the same place among many results on a replay", async () => {
+  const { run, asked } = await withFiles({
+    "workflows/job.js": `${META}return pipeline([...Array(20).keys()], (item) => agent("item " + item),
+      (_, item) => (item % 2 ? workflow("inner") : agent("outer " + Math.random())));`,
+    "workflows/inner.js": `export const meta = { name: "inner", description: "Inner" };
+      return agent("inner " + Math.random());`,
+  });
+  const { output } = await run();
+  expect(asked()).toHaveLength(40);
+  expect((await run()).output).toEqual(output);
+  expect(asked()).toEqual([]);
+});
+
 test("a file with a byte order mark and CRLF line ends makes the same calls", async () => {
   const text = `${META}return agent(\`one\ntwo\`);\n`;
   const { run, write, asked } = await withFiles({ "workflows/job.js": text });

@@ -69,9 +69,14 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
       waited.then(() => answer(id), afterStop).finally(() => timers.delete(id));
     }
 
+    /** As a step too, since results may be on their way to the script, and a replay must see the same order. */
+    function startInner(id: number, inner: Script): void {
+      execution.step("inner workflow", () => {}).then(() => answer(id, undefined, inner), afterStop);
+    }
+
     function handle(request: Request): void {
       const { type, id } = request;
-      if (type === "agent" || type === "timer") open.add(id);
+      if (type === "agent" || type === "timer" || type === "load") open.add(id);
       if ((type === "timer" || type === "load") && ++otherWaits > MAX_OTHER_WAITS) {
         stop(`has set more than ${withCommas(MAX_OTHER_WAITS)} timers and inner workflows. Is a loop endless?`);
       } else if (type === "agent") {
@@ -82,7 +87,7 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
       else if (type === "clear" && timers.has(id)) {
         open.delete(id);
         timers.get(id)?.abort();
-      } else if (type === "load") answer(id, undefined, load(request.which));
+      } else if (type === "load") startInner(id, load(request.which));
       else if (type === "phase") execution.phase(String(request.text));
       else if (type === "log") execution.log(String(request.text));
       else if (type === "return") ended.resolve(request.value);
