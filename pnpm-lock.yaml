@@ -204,6 +204,9 @@ importers:
       quickjs-wasi:
         specifier: ^3.11.1
         version: 3.11.1
+      unpdf:
+        specifier: ^3.1.0
+        version: 3.1.0
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.12
@@ -241,6 +244,9 @@ importers:
       quickjs-wasi:
         specifier: ^3.11.1
         version: 3.11.1
+      unpdf:
+        specifier: ^3.1.0
+        version: 3.1.0
     devDependencies:
       '@agentclientprotocol/sdk':
         specifier: ^2.14.0
@@ -843,6 +849,9 @@ importers:
       quickjs-wasi:
         specifier: ^3.11.1
         version: 3.11.1
+      unpdf:
+        specifier: ^3.1.0
+        version: 3.1.0
     devDependencies:
       '@convoke/agent-loop':
         specifier: workspace:^

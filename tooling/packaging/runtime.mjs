@@ -1,8 +1,8 @@
 // The runtime from its one tarball: as installed, bundled by its user, and beside a second copy of its parts.
 import assert from "node:assert/strict";
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { startSimulator } from "@convoke/testkit";
+import { startSimulator, testPdf } from "@convoke/testkit";
 import { build } from "esbuild";
 import { emptyProject, install, plainEnv, ROOT, readJson, run, tarballOf } from "./tools.mjs";
 
@@ -22,6 +22,15 @@ const [model, workspace] = process.argv.slice(2);
 const runtime = await createRuntime({ workspace, model, tools: ["grep"], mode: "swarm" });
 console.log((await runtime.workflow({ script: "find" })).output);
 console.log((await runtime.run("Go.")).text);
+await runtime.close();
+`;
+
+const PDF = `import { createRuntime } from "@convoke/runtime";
+
+let threads = 0;
+process.on("worker", () => threads++);
+const runtime = await createRuntime({ model: "anthropic/claude-sonnet-5-6" });
+console.log((await runtime.run([${JSON.stringify(testPdf(["Receipt"]))}])).text, threads);
 await runtime.close();
 `;
 
@@ -62,16 +71,17 @@ function script({ system, tools, results: [result], lastText }) {
 }
 
 export async function runtimeAlone() {
-  const folder = emptyProject("runtime", { "main.js": MAIN, "typed.ts": TYPED, "two-copies.js": TWO_COPIES });
+  const files = { "main.js": MAIN, "pdf.js": PDF, "typed.ts": TYPED, "two-copies.js": TWO_COPIES };
+  const folder = emptyProject("runtime", files);
   await install(folder, [tarballOf("@convoke/runtime")]);
   const megabytes = Number.parseInt((await run(folder, ["du", "-sm", "node_modules"])).stdout, 10);
   assert(megabytes <= MAX_INSTALLED_MB, `The runtime installs ${megabytes} MB.`);
   const types = ["--types", "node", "--typeRoots", join(ROOT, "node_modules/@types")];
   await run(folder, [join(ROOT, "node_modules/.bin/tsc"), "--noEmit", "--module", "nodenext", ...types, "typed.ts"]);
 
-  // The bundle runs where only the runtime's two dependencies are installed.
+  // The bundle runs where only the runtime's own dependencies are installed.
   const deployed = emptyProject("bundled");
-  const entryPoints = { main: "main.js", peer: "@convoke/runtime/peer" };
+  const entryPoints = { main: "main.js", pdf: "pdf.js", peer: "@convoke/runtime/peer" };
   const output = { outdir: join(deployed, "dist"), format: "esm", splitting: true };
   await build({ absWorkingDir: folder, entryPoints, bundle: true, platform: "node", ...output });
   for (const path of Object.keys(readJson(folder, "package-lock.json").packages)) {
@@ -91,6 +101,10 @@ export async function runtimeAlone() {
         );
       }
     }
+    for (const main of ["pdf.js", join(deployed, "dist/pdf.js")]) assert.equal(await node(main), "Hi. 1\n");
+    // With no parser for a thread to load, the bundle's own copy opens the file.
+    rmSync(join(deployed, "node_modules/unpdf"), { recursive: true });
+    assert.equal(await node(join(deployed, "dist/pdf.js")), "Hi. 0\n");
     await install(
       folder,
       ["core", "providers-http", "providers-anthropic"].map((name) => tarballOf(`@convoke/${name}`)),

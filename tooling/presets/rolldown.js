@@ -12,8 +12,8 @@ export function bundle({ format, external = [], plugins = [] }) {
     platform: "node",
     // Its `paths` lead to the packages' sources, so the CLI does not get a second copy of them from the runtime's bundle.
     tsconfig: join(import.meta.dirname, "../../tsconfig.json"),
-    // A binary for each platform. A bundle also depends on quickjs-wasi, which the thread of a script loads by its path.
-    external: ["@vscode/ripgrep", ...external],
+    // ripgrep is a binary for each platform. A thread loads unpdf by its path, as that of a script does quickjs-wasi.
+    external: ["@vscode/ripgrep", "unpdf", ...external],
     resolve: {
       alias: {
         // The provider names the build that is quickest to load as installed. This one is the better to bundle.
@@ -23,8 +23,8 @@ export function bundle({ format, external = [], plugins = [] }) {
       },
     },
     plugins: [...plugins, licences],
-    // gray-matter has an `eval` for JavaScript front matter, and unpdf an `import.meta.resolve` for optional fonts.
-    checks: { eval: false, emptyImportMeta: false },
+    // gray-matter has an `eval` for JavaScript front matter.
+    checks: { eval: false },
     output: {
       dir: "dist",
       cleanDir: true,

@@ -10,19 +10,12 @@ import {
   PDF_TYPE,
   withCommas,
 } from "@convoke/core/helpers";
+import { countPages } from "./pdf-pages.js";
 
 const NOT_BASE64 = /[^A-Za-z0-9+/=]/;
 
 /** Files that have passed the check. A file that is handed on to many children is then parsed only once. */
 const checked = new WeakSet<FilePart>();
-
-async function countPages(data: string): Promise<number> {
-  const { getDocumentProxy } = await import("unpdf");
-  const pdf = await getDocumentProxy(new Uint8Array(Buffer.from(data, "base64")), { verbosity: 0 });
-  const { numPages } = pdf;
-  await pdf.loadingTask.destroy();
-  return numPages;
-}
 
 async function checkFile(part: FilePart): Promise<FilePart> {
   if (checked.has(part)) return part;

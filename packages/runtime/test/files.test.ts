@@ -1,8 +1,10 @@
+import { Worker } from "node:worker_threads";
 import { attachmentsOf } from "@convoke/core/helpers";
 import { defineTool } from "@convoke/runtime";
 import { testPdf } from "@convoke/testkit";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { call, who } from "../../../apps/cli/test/cli.js";
+import { stopClock } from "../../../tooling/test-helpers/clock.mjs";
 import { CHAT, CLAUDE, GPT, LOCAL, open, text } from "./content.js";
 
 const pdfOf = (count, name) =>
@@ -87,6 +89,19 @@ test.each([
     message: expect.stringMatching(message),
   });
   await expect(runtime.resume("s")).rejects.toMatchObject({ code: "session_not_found" });
+});
+
+test("a PDF that takes too long to open is refused, and the one behind it is not", async () => {
+  const { runtime } = await open(["Read."]);
+  const pass = stopClock();
+  const posted = vi.spyOn(Worker.prototype, "postMessage").mockImplementationOnce(() => {});
+  onTestFinished(() => posted.mockRestore());
+  const stuck = runtime.run([REPORT]).catch((error) => error.message);
+  const behind = runtime.run([pdfOf(2, "next.pdf")]);
+  await pass(10_000, () => posted.mock.calls.length > 0);
+  vi.useRealTimers();
+  expect(await stuck).toMatch(/cannot be opened as a PDF \(it took more than 10 s\)/);
+  expect((await behind).text).toBe("Read.");
 });
 
 test("a damaged file from a tool becomes a note, and the rest of its result stands", async () => {
