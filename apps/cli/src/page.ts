@@ -29,9 +29,11 @@ export const identityOf = (command: string, { workspace, user }: CommonFlags): s
 export function handlerOptions(
   name: string,
   flags: TurnFlags,
-): Pick<HandlerOptions, "name" | "runOptions" | "recovers" | "onError"> {
+): Pick<HandlerOptions, "name" | "limits" | "runOptions" | "recovers" | "onError"> {
   return {
     name,
+    // There is one caller, who holds up nobody else, and may have made the session as long in a terminal.
+    limits: { sessionBytes: Number.POSITIVE_INFINITY, sessionMessages: Number.POSITIVE_INFINITY },
     runOptions: () => ({ model: flags.model, limits: limitsOf(flags) }),
     // Another user's server may have been started with other flags.
     recovers: ({ userId }, isOwn) => isOwn && userId === (flags.user ?? DEFAULT_USER),

@@ -1,5 +1,6 @@
 // Which server drives a turn. It is stored in the turn's settings, in the same write that opens the turn.
 import { type Entry, LEAD_RUN, type Limits, type SessionKey, type Store } from "@convoke/core";
+import type { SessionSize } from "./session-size.js";
 
 /** The key in a turn's `options`. */
 export const DRIVER = "server";
@@ -14,6 +15,8 @@ export interface Driver {
   readonly after: number;
   /** Limits that a caller has raised for this turn. They win over `runOptions` until the turn is over. */
   readonly limits?: Partial<Limits>;
+  /** The session's size before its last message, so that the next need not add up all of it. */
+  readonly size?: SessionSize;
 }
 
 const OPENINGS = { stream: LEAD_RUN, types: ["turn-start", "run-resume"] } as const;
@@ -23,10 +26,15 @@ export async function lastOpening(store: Store, key: SessionKey): Promise<Entry 
   return (await store.read(key, { ...OPENINGS, only: "last" }))[0];
 }
 
+/** What a server stored with this opening, or with an earlier one whose options have lasted. */
+export function driverIn(opening: Entry | undefined): Driver | undefined {
+  return opening && "settings" in opening ? (opening.settings?.options?.[DRIVER] as Driver | undefined) : undefined;
+}
+
 /** The server that last started or resumed the session's turn. Undefined if that was no server. */
 export async function driverOf(store: Store, key: SessionKey): Promise<Driver | undefined> {
   const last = await lastOpening(store, key);
-  const driver = last && "settings" in last ? (last.settings?.options?.[DRIVER] as Driver | undefined) : undefined;
+  const driver = driverIn(last);
   if (!driver) return undefined;
   const [opened] = await store.read(key, { ...OPENINGS, after: driver.after, only: "first" });
   return opened?.seq === last?.seq ? driver : undefined;

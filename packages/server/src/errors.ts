@@ -10,6 +10,7 @@ const STATUSES = {
   request_not_found: 404,
   session_busy: 409,
   too_large: 413,
+  session_full: 413,
   unsupported_media_type: 415,
   too_many_requests: 429,
   internal: 500,

@@ -17,6 +17,10 @@ export interface ServerLimits {
   readonly textCharacters: number;
   /** The images and PDFs in one message. Default: 20. */
   readonly files: number;
+  /** What a session may hold: its messages with their files, and the lead's replies and results. Default: 100 MiB. */
+  readonly sessionBytes: number;
+  /** The user's messages in one session. Default: 5,000. */
+  readonly sessionMessages: number;
   /** How much may wait for a client that reads slowly, before its stream is cut. Default: 4 MiB. */
   readonly streamBufferBytes: number;
   /** One user's open streams in this process. Default: 100. */
@@ -62,6 +66,8 @@ const DEFAULT_LIMITS: ServerLimits = {
   bodyBytes: 32 * MIB,
   textCharacters: 200_000,
   files: 20,
+  sessionBytes: 100 * MIB,
+  sessionMessages: 5000,
   streamBufferBytes: 4 * MIB,
   streamsPerUser: 100,
   turnsPerUser: 100,

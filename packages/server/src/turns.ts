@@ -6,12 +6,13 @@ import { sessionName } from "@convoke/core/stores";
 import type { TurnResult } from "@convoke/runtime";
 import type { User } from "./caller.js";
 import { checkSize } from "./content.js";
-import { DRIVER, type Driver, driverOf, lastOpening } from "./driver.js";
+import { DRIVER, type Driver, driverIn, driverOf, lastOpening } from "./driver.js";
 import { claimIfDue } from "./due.js";
 import { HttpError } from "./errors.js";
 import { findLastMark } from "./marks.js";
 import type { HandlerOptions, ServerLimits, TurnOptions } from "./options.js";
 import { perUserLimit } from "./per-user.js";
+import { checkSessionSize } from "./session-size.js";
 
 /** A turn's lease outlasts its last event by a moment, in which a quick client's next message would be refused. */
 const RELEASE_WAIT = { attempts: 80, ms: 25 };
@@ -124,9 +125,19 @@ export function createTurns(
     }
   }
 
-  /** Adds this server's name to the turn's settings, and the limits that a caller has raised. */
-  async function signed(key: SessionKey, controls: Controls, raised?: Partial<Limits>): Promise<Controls> {
-    const driver: Driver = { name, after: (await lastOpening(runtime.store, key))?.seq ?? 0, limits: raised };
+  /**
+   * Adds this server's name to the turn's settings, and the limits that a caller has raised. Throws if the session has no
+   * room for `content`. A resume brings none, so a turn that has begun can always end.
+   */
+  async function signed(
+    key: SessionKey,
+    controls: Controls,
+    { content, raised }: { content?: readonly ContentPart[]; raised?: Partial<Limits> },
+  ): Promise<Controls> {
+    const last = await lastOpening(runtime.store, key);
+    const known = driverIn(last)?.size;
+    const size = content ? await checkSessionSize(runtime.store, key, content, limits, known) : known;
+    const driver: Driver = { name, after: last?.seq ?? 0, limits: raised, size };
     return {
       ...controls,
       limits: { ...controls.limits, ...raised },
@@ -136,7 +147,7 @@ export function createTurns(
 
   const resuming = (key: SessionKey, raised?: Partial<Limits>) => async (controls: Controls) => {
     const earlier = (await driverOf(runtime.store, key))?.limits;
-    return runtime.resume(key.sessionId, await signed(key, controls, { ...earlier, ...raised }));
+    return runtime.resume(key.sessionId, await signed(key, controls, { raised: { ...earlier, ...raised } }));
   };
 
   async function resumeIfDue(key: SessionKey, asker?: User): Promise<boolean> {
@@ -165,7 +176,7 @@ export function createTurns(
       const { sessionId } = key;
       const turn = async (controls: Controls): Promise<TurnResult> =>
         runtime.run(content, {
-          ...(await signed(key, controls)),
+          ...(await signed(key, controls, { content })),
           ...chosen,
           whenWaiting: controls.whenWaiting ?? "keep",
           sessionId,

@@ -1,5 +1,5 @@
 import { defineTool } from "@convoke/runtime";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { app, call, desk, eventsOf, halting } from "./app.js";
 
 const image = { type: "image", mediaType: "image/png", data: "AAAA" };
@@ -58,4 +58,64 @@ test("a client that does not read is cut off and holds nothing up, and then read
   await expect.poll(() => ann.get("/sessions/s")).toMatchObject({ status: "completed" });
   await expect(unread.text()).rejects.toThrow(/too slowly/);
   expect((await eventsOf(follower)).filter(({ type }) => type === "tool-result")).toHaveLength(20);
+});
+
+const FULL = { http: 413, error: { code: "session_full" } };
+
+test("a full session takes no message, but can be read, and its request answered", async () => {
+  const { ann, staff, refunds, requests } = await app(desk, { limits: { sessionMessages: 3 } });
+  const say = (content) => ann.post("/sessions/s/messages", { content });
+  await say("Hi");
+  const { pending } = await say("Refund it");
+  expect((await say("Any news?")).text).toBe("It still waits.");
+  const asked = requests.length;
+  expect(await say("And now?")).toMatchObject(FULL);
+  const chat = ann.chat("s");
+  await chat.sendMessage({ text: "And now?" });
+  expect(chat.error?.message).toContain("it may hold 3 messages. Start a new one.");
+  expect(requests).toHaveLength(asked);
+
+  await staff.post("/approvals", { userId: "ann", sessionId: "s", id: pending[0].id, decision: "approve" });
+  await expect.poll(() => ann.get("/sessions/s")).toMatchObject({ status: "completed" });
+  expect(refunds).toHaveLength(1);
+  expect((await ann.get("/chat/s")).messages).toHaveLength(6);
+  expect(await say("Thanks")).toMatchObject(FULL);
+  expect((await ann.post("/sessions", { content: "Hi" })).http).toBe(200);
+});
+
+test("an answer is acted on when the AG-UI message that it came with is refused", async () => {
+  const { as, refunds } = await app(desk, { limits: { sessionMessages: 1 }, recoverEveryMs: false });
+  const solo = as("solo");
+  const { pending } = await solo.post("/sessions/s/messages", { content: "Refund it" });
+  const resume = [{ interruptId: pending[0].id, status: "resolved", payload: { approved: true } }];
+  const messages = [{ id: "m", role: "user", content: "And thanks" }];
+  expect(await solo.post("/ag-ui", { threadId: "s", runId: "r", messages, resume })).toMatchObject(FULL);
+  await expect.poll(() => refunds).toHaveLength(1);
+});
+
+test("a session's bytes count whoever wrote them, and a small message fits where a file does not", async () => {
+  const { ann, runtime, store } = await app(desk, { limits: { sessionBytes: 130_000 } });
+  const photo = [{ ...image, data: "A".repeat(40_000) }];
+  const say = (content) => ann.post("/sessions/s/messages", { content });
+  const own = () => runtime.run(photo as any, { userId: "ann", sessionId: "s" });
+  await own();
+  expect((await say(photo)).http).toBe(200);
+  await own();
+  expect(await say(photo)).toMatchObject(FULL);
+  expect((await say("Hi")).http).toBe(200);
+
+  const read = vi.spyOn(store, "read");
+  expect(await say(photo)).toMatchObject(FULL);
+  expect(JSON.stringify(read.mock.settledResults)).not.toContain(photo[0].data);
+});
+
+test("steering counts towards a session's size", async () => {
+  const model = halting();
+  const { ann } = await app([], { runtime: model.runtime, limits: { sessionMessages: 2 } });
+  const turn = ann.post("/sessions/s/messages", { content: "Go" });
+  await expect.poll(model.calls).toBe(1);
+  expect((await ann.post("/sessions/s/steer", { content: "Left" })).delivered).toBe(true);
+  expect(await ann.post("/sessions/s/steer", { content: "Right" })).toMatchObject(FULL);
+  model.release();
+  expect((await turn).status).toBe("completed");
 });

@@ -79,7 +79,13 @@ export const agUiRoute: Route = route({
         if (!isNew) return { result: followTurn(call, key, { after, onEvent: encoder.event, stream }) };
       }
       if (!content) return reconnect(call, key, encoder, stream);
-      return startTurn(call, key, encoder, (onEvent) => call.turns.send(call.user, key, content, onEvent));
+      try {
+        return await startTurn(call, key, encoder, (onEvent) => call.turns.send(call.user, key, content, onEvent));
+      } catch (error) {
+        // The answers stand also when the message that came with them is refused.
+        if (answers.length > 0) await call.turns.resumeIfDue(key, call.user);
+        throw error;
+      }
     });
   },
 });

@@ -6,6 +6,7 @@ import { PERMISSION_MODES } from "@convoke/core/services";
 import * as z from "zod";
 import { ANSWER, recordAnswers } from "../answers.js";
 import { attachment, checkSize } from "../content.js";
+import { driverIn, lastOpening } from "../driver.js";
 import { HttpError } from "../errors.js";
 import { isUnfinished, lastMark } from "../marks.js";
 import { type Call, listOf, parse, type Route, route } from "../route.js";
@@ -21,6 +22,7 @@ import {
   STATUS,
   type WaitingRequest,
 } from "../schemas.js";
+import { checkSessionSize } from "../session-size.js";
 import { type Encoder, followTurn, type Protocol, respond, startTurn } from "../streams.js";
 import type { StartedTurn } from "../turns.js";
 import { messageView, requestView, resultView } from "../views.js";
@@ -229,6 +231,13 @@ export const sessionRoutes: readonly Route[] = [
       const { sessionId, userId } = key();
       const parts = partsOf(content);
       checkSize(parts, limits);
+      await checkSessionSize(
+        runtime.store,
+        key(),
+        parts,
+        limits,
+        driverIn(await lastOpening(runtime.store, key()))?.size,
+      );
       return { delivered: await runtime.steer(sessionId, parts, { userId, runId }) };
     },
   }),
