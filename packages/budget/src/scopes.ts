@@ -37,14 +37,14 @@ export function scopesOf(run: Run, price: Price): Scope[] {
   return scopes.some(({ tokens, cost }) => (tokens ?? cost) !== undefined) ? scopes : [];
 }
 
-/** Names a budget of the turn's ledger. */
-export function ownerOf(run: Run, { scope, unit }: Shortage): string {
+/** Names a budget of the turn's ledger, and says whether an agent's spec has set it. */
+export function ownerOf(run: Run, { scope, unit }: Shortage): { name: string; inSpec: boolean } {
   let owner: RunIdentity = run;
   while (owner.id !== scope.id && owner.parent) owner = owner.parent;
   const { agent } = owner;
   const inSpec = (unit === "cost" ? agent.maxCost : agent.maxTokens) === scope[unit];
   const source = inSpec ? ` (max_${unit} in ${agent.file ?? "its spec"})` : "";
-  return (scope.id === LEAD_RUN ? "this turn" : `"${agent.id}"`) + source;
+  return { name: (scope.id === LEAD_RUN ? "this turn" : `"${agent.id}"`) + source, inSpec };
 }
 
 export function describeShortage(owner: string, { scope, unit, spent, assumed }: Shortage): string {

@@ -10,8 +10,12 @@ import { keyedBudgetOf } from "./keyed/option.js";
 import { periodNamed } from "./keyed/periods.js";
 import { describeShortage, ownerOf } from "./scopes.js";
 
-export interface BudgetStop {
+/** The data of a wait for budget. */
+interface Spent extends Pick<Outcome, "budget"> {
   readonly limit: Unit;
+}
+
+export interface BudgetStop extends Spent {
   readonly reason: string;
   /** True if the budget covers the whole turn. */
   readonly ofTurn: boolean;
@@ -24,11 +28,14 @@ export function stopOf(run: Run, shortage: Shortage): BudgetStop {
   const { scope, unit: limit } = shortage;
   const keyed = keyedBudgetOf(run);
   const period = keyed && periodNamed(scope.id);
-  if (!period)
-    return { limit, reason: describeShortage(ownerOf(run, shortage), shortage), ofTurn: scope.id === LEAD_RUN };
+  if (!period) {
+    const { name, inSpec } = ownerOf(run, shortage);
+    const budget = inSpec ? "agent" : "turn";
+    return { limit, budget, reason: describeShortage(name, shortage), ofTurn: scope.id === LEAD_RUN };
+  }
   const owner = `the key ${JSON.stringify(keyed.key)}${keyed.per ? `, per ${keyed.per},` : ""}`;
   const renewal = period.renewsAt ? `It renews at ${new Date(period.renewsAt).toISOString()}.` : "It does not renew.";
-  return { limit, reason: `${describeShortage(owner, shortage)} ${renewal}`, ofTurn: true };
+  return { limit, budget: "key", reason: `${describeShortage(owner, shortage)} ${renewal}`, ofTurn: true };
 }
 
 /** Returns the budget that cut the run's last reply short, if one did. */
@@ -38,10 +45,11 @@ export function cutOfLastReply({ entries }: Run): BudgetStop | undefined {
   return before && CUT_REPLIES.is(before) ? before.data : undefined;
 }
 
-export function stoppedOutcome({ id }: Run, outcome: Outcome, { limit, reason, ofTurn }: BudgetStop): Outcome {
-  if (!ofTurn) return { ...outcome, limit, reason };
-  const pending: Pending = { id: `${BUDGET}/${id}`, runId: id, kind: BUDGET, summary: reason, data: limit };
-  return { ...outcome, status: "waiting", limit, reason, pending: [pending] };
+export function stoppedOutcome({ id }: Run, outcome: Outcome, { limit, budget, reason, ofTurn }: BudgetStop): Outcome {
+  if (!ofTurn) return { ...outcome, limit, budget, reason };
+  const data: Spent = { limit, budget };
+  const pending: Pending = { id: `${BUDGET}/${id}`, runId: id, kind: BUDGET, summary: reason, data };
+  return { ...outcome, status: "waiting", limit, budget, reason, pending: [pending] };
 }
 
 /**
@@ -55,9 +63,11 @@ export function budgetStops(): Plugin {
       const outcome = await next();
       const stop = outcome.pending?.findLast(({ kind }) => kind === BUDGET);
       if (!stop) return outcome;
-      const { limit: _limit, pending: all = [], ...rest } = outcome;
+      const { limit: _limit, budget: _budget, pending: all = [], ...rest } = outcome;
       const pending = all.filter(({ kind }) => kind !== BUDGET);
-      const why = { limit: stop.data as Unit, reason: stop.summary };
+      // Earlier versions stored the unit alone.
+      const spent = (typeof stop.data === "string" ? { limit: stop.data } : stop.data) as Spent;
+      const why = { ...spent, reason: stop.summary };
       if (run.parent) return pending.length > 0 ? outcome : { ...rest, ...why, pending: [stop] };
       if (pending.length === 0) return { ...rest, ...why, status: "limit" };
       return { ...rest, pending, reason: pending.map(({ summary }) => summary).join("; ") };

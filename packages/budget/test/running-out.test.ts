@@ -14,6 +14,7 @@ it("returns what a child has when its own budget is used, and spares the rest", 
   expect(status).toBe("completed");
   expect(text).toMatch(/limit \(tokens\).*8,000 tokens for "worker".*\nPartial output.*\nSo far/);
   expect(of("run-end").map(({ status }) => status)).toEqual(["limit", "limit", "completed"]);
+  expect(of("run-end").map(({ budget }) => budget)).toEqual(["agent", "agent", undefined]);
   for (const name of ["w0", "w1"]) expect(billed(({ task }) => task === name).maxTokens).toBeLessThanOrEqual(8000);
 });
 
@@ -40,8 +41,9 @@ it("gives forks no allowance of their own, and measures their prompt by their pa
 
 it.each([{}, { host: "far" }])("goes on with every stopped child after a higher limit: %o", async (input) => {
   const { run, resume, sim, of } = await team(fanOut(6, steps(4), input), { provider: { maxOutputTokens: 600 } });
-  expect(await run({ limits: { maxTokens: 12_000 } })).toMatchObject({ status: "limit", limit: "tokens" });
-  expect(of("run-end")[0]).toMatchObject({ status: "waiting", limit: "tokens" });
+  const spent = { limit: "tokens", budget: "turn" };
+  expect(await run({ limits: { maxTokens: 12_000 } })).toMatchObject({ status: "limit", ...spent });
+  expect(of("run-end")[0]).toMatchObject({ status: "waiting", ...spent });
   const before = sim.requests.length;
   expect((await resume()).status).toBe("limit");
   expect(sim.requests).toHaveLength(before);

@@ -41,6 +41,8 @@ export interface Outcome {
   /** Why the run did not complete. */
   readonly reason?: string;
   readonly limit?: LimitName;
+  /** Which budget ran out, if one did: that of the turn's `limits`, of an agent's own spec, or of a key. */
+  readonly budget?: "turn" | "agent" | "key";
   /** The kind of provider error, if one failed the run. */
   readonly failure?: ProviderFailure;
   readonly pending?: readonly Pending[];

@@ -1,3 +1,4 @@
+import { TREE_STREAM } from "@convoke/core";
 import { createPageHandler } from "@convoke/server/page";
 import { expect, onTestFinished, test } from "vitest";
 import { app } from "./app.js";
@@ -48,22 +49,41 @@ test("no route of the page shows or changes another user's session, or serves a 
   expect(await store.read(key)).toEqual(before);
 });
 
-test("the page offers to raise a turn's own budget, and not that of a key", async () => {
-  const { runtime, store } = await app(undefined, { runtime: { models: { "scripted/one": { input: 1, output: 1 } } } });
+async function stoppedByBudget(more = {}) {
+  const models = { "scripted/one": { input: 1, output: 1 } };
+  const { runtime, store } = await app(undefined, { runtime: { models, ...more } });
   const page = createPageHandler({
     store,
     authenticate: () => ({ userId: "ann", showDetails: true }),
     workspace: "shop",
     agents: async () => ({ agents: [], findings: [] }),
-    resumeCommand: () => "",
+    resumeCommand: () => "resume",
   });
   onTestFinished(page.close);
-  async function shownAfter(sessionId, options) {
-    expect(await runtime.run("Hello", { userId: "ann", sessionId, ...options })).toMatchObject({ limit: "cost" });
+  async function wayOn(sessionId) {
     const reader = (await page(new Request(`http://app.test/sessions/${sessionId}`))).body!.getReader();
-    return Buffer.from((await reader.read().finally(() => reader.cancel())).value!).toString();
+    const text = Buffer.from((await reader.read().finally(() => reader.cancel())).value!).toString();
+    return JSON.parse(/^data: (.*)/m.exec(text)![1]).summary.set[0].wayOn;
   }
-  expect(await shownAfter("own", { limits: { maxCost: 1e-7 } })).toContain('"raise":{"limit":"maxCost"');
-  const keyed = await shownAfter("keyed", { budget: { key: "ann", maxCost: 1e-7 } });
-  expect([keyed.includes("for the key"), keyed.includes('"raise"')]).toEqual([true, false]);
+  return { store, wayOn, run: (options) => runtime.run("Hello", { userId: "ann", sessionId: "s", ...options }) };
+}
+
+test.each([
+  ["turn", {}, { limits: { maxCost: 1e-7 } }, ["maxCost", "resume"]],
+  ["key", {}, { budget: { key: "ann", maxCost: 1e-7 } }, [undefined, "resume"]],
+  ["agent", { lead: { prompt: "Help.", maxCost: 1e-7 } }, {}, [undefined, undefined]],
+])("a stop names the budget of the %s, and the page offers what helps", async (budget, more, options, offer) => {
+  const { run, wayOn } = await stoppedByBudget(more);
+  expect(await run(options)).toMatchObject({ status: "limit", limit: "cost", budget });
+  const { raise, command } = await wayOn("s");
+  expect([raise?.limit, command]).toEqual(offer);
+});
+
+test("a stop that was stored without its budget opens as one of the turn", async () => {
+  const { run, wayOn, store } = await stoppedByBudget();
+  await run({ limits: { maxCost: 1e-7 } });
+  for (const { seq, budget, ...entry } of (await store.read({ userId: "ann", sessionId: "s" })) as any[]) {
+    await store.append({ userId: "ann", sessionId: "old" }, entry.type === "run-start" ? TREE_STREAM : "lead", [entry]);
+  }
+  expect((await wayOn("old")).raise.limit).toBe("maxCost");
 });

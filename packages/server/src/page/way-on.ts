@@ -13,17 +13,13 @@ const STOPPED: Partial<Record<State, string>> = {
 
 /** These count across resumes. After any other limit, a resume starts afresh. */
 const COUNTED: readonly (LimitName | undefined)[] = ["cost", "tokens", "turns", "agents"];
-/** How the reason for a stop names a budget that is set in the agent's file. */
-const IN_FILE = /\(max_(cost|tokens) in /;
-/** And that of a key, which no limit of the turn raises. A resume goes on once it has room again. */
-const OF_KEY = ' for the key "';
 /** Twice a tiny limit may still not pay for one call. */
 const LEAST_RAISE = { cost: 5, tokens: 1_000_000 };
 
 /** Undefined if the limit is not one of the turn's own, such as the `maxTurns` of an agent's file. */
-function raiseOf({ limit, reason = "" }: RunView, lead: readonly Entry[]): Raise | undefined {
+function raiseOf({ limit, budget }: RunView, lead: readonly Entry[]): Raise | undefined {
   const limits = lead.findLast((entry) => entry.type === "turn-start" || entry.type === "run-resume")?.settings?.limits;
-  if (!limits || IN_FILE.test(reason)) return undefined;
+  if (!limits || budget === "agent") return undefined;
   const { maxCost = DEFAULT_MAX_COST, maxTokens, maxTurns, maxAgents } = limits;
   const raised = (now: number, least = 1): number => Math.ceil(now + Math.max(now, least));
   if (limit === "cost") return { limit: "maxCost", suggested: raised(maxCost, LEAST_RAISE.cost) };
@@ -45,7 +41,8 @@ export function wayOn(
     return { why: `This session waits for ${waitingFor}. A resume collects the replies.`, command: commandFor() };
   const hasReason = lead.reason && (lead.state === "failed" || lead.state === "limit");
   const why = hasReason ? `${stopped} ${plainLine(lead.reason, 600)}` : stopped;
-  if (lead.state !== "limit" || !COUNTED.includes(lead.limit) || lead.reason?.includes(OF_KEY))
+  // No limit of the turn raises a key's budget. A resume goes on once that has room again.
+  if (lead.state !== "limit" || !COUNTED.includes(lead.limit) || lead.budget === "key")
     return { why, command: commandFor() };
   const raise = raiseOf(lead, runs.get(LEAD_RUN)?.entries ?? []);
   return { why, raise, command: raise && commandFor(raise) };

@@ -4,6 +4,7 @@ import {
   type EntryOf,
   LEAD_RUN,
   type LimitName,
+  type Outcome,
   type SessionStatus,
   type Usage,
   type WorkDone,
@@ -28,6 +29,7 @@ export interface RunSummary {
   readonly status: ViewStatus;
   readonly reason?: string;
   readonly limit?: LimitName;
+  readonly budget?: Outcome["budget"];
   /** The answer, or the partial output of a run that did not complete. */
   readonly result: string;
   readonly evidence?: WorkDone;
@@ -138,6 +140,7 @@ export function summarizeRun(start: EntryOf<"run-start">, stream: readonly Entry
     status: end?.status ?? "unfinished",
     reason: end?.reason,
     limit: end?.limit,
+    budget: end?.budget,
     result: end?.text ?? "",
     evidence: end?.evidence,
     endedAt: end?.at,
