@@ -1,7 +1,9 @@
 import { TREE_STREAM } from "@convoke/core";
+import { defineTool } from "@convoke/runtime";
+import { followSession, followSessions } from "@convoke/server/overview";
 import { createPageHandler } from "@convoke/server/page";
 import { expect, onTestFinished, test } from "vitest";
-import { app } from "./app.js";
+import { app, call } from "./app.js";
 
 test("no route of the page shows or changes another user's session, or serves a caller without showDetails", async () => {
   const { ann, store } = await app();
@@ -86,4 +88,23 @@ test("a stop that was stored without its budget opens as one of the turn", async
     await store.append({ userId: "ann", sessionId: "old" }, entry.type === "run-start" ? TREE_STREAM : "lead", [entry]);
   }
   expect((await wayOn("old")).raise.limit).toBe("maxCost");
+});
+
+test("a session is listed as waiting when one child waits, though its lead still runs", async () => {
+  const gate = Promise.withResolvers<string>();
+  const look = defineTool({ name: "look", description: "Looks.", readOnly: true, execute: () => gate.promise });
+  const agents = [{ name: "clerk", description: "Helps.", prompt: "You are a clerk.", tools: ["refund", "look"] }];
+  const calls = ["refund", "look"].map((task) => ({ name: "delegate_to_clerk", input: { task } }));
+  const script = ({ system, task, turn }) => {
+    if (turn > 0) return "Done.";
+    if (!system.includes("a clerk")) return { calls };
+    return task.includes("refund") ? call("refund", { amount: 5 }) : call("look");
+  };
+  const { ann, store } = await app(script, { runtime: { agents, tools: [look] } });
+  const turn = ann.post("/sessions/s/messages", { content: "Go" });
+  await expect.poll(followSessions(store, "ann")).toMatchObject([{ status: "unfinished", state: "waiting" }]);
+  const { session } = await followSession(store, { userId: "ann", sessionId: "s" }, { completed: 9, failed: 9 })();
+  expect(session.lead.state).toBe("running");
+  gate.resolve("Seen.");
+  expect((await turn).status).toBe("waiting");
 });

@@ -32,9 +32,7 @@ export function followSessions(store: Store, userId: string): () => Promise<List
     // The session may have ended between those two reads, so it is read again.
     if (listing?.status === "unfinished" && !driven) listing = await listingOf(store, session);
     if (!listing) return { countFailures };
-    // The list is where a person looks for what needs them, so any agent's request counts as the lead's.
-    const requests = driven ? (await pendingIn(journal)).map(() => ({ runId: LEAD_RUN })) : [];
-    const state = stateOf(LEAD_RUN, listing.status, { driven, requests });
+    const state = stateOf(listing.status, { driven, requests: driven ? await pendingIn(journal) : [] });
     return { countFailures, driven, row: { ...listing, state, failedAgents: await countFailures() } };
   }
 

@@ -60,7 +60,7 @@ export function viewRun({ start, entries }: TrackedRun, activity: Activity): Run
   const last = entries.at(-1) ?? start;
   const summary = summaries.get(last) ?? summarizeRun(start, entries);
   summaries.set(last, summary);
-  const state = stateOf(start.runId, summary.status, activity);
+  const state = stateOf(summary.status, activity, start.runId);
   // Its process may have died in a model call.
   return { ...summary, state, usage: state === "interrupted" ? { ...summary.usage, incomplete: true } : summary.usage };
 }
@@ -133,7 +133,7 @@ export function followSession(
       lead,
       turns: turns.map((turn) => {
         const isLast = turn.turn === turns.length;
-        return { ...turn, state: stateOf(LEAD_RUN, turn.status, { ...activity, driven: driven && isLast }) };
+        return { ...turn, state: stateOf(turn.status, { ...activity, driven: driven && isLast }, LEAD_RUN) };
       }),
       usage,
       // This usage also says whether a process died in a call.
