@@ -138,6 +138,34 @@ describe.skipIf(!CHROMIUM)("the support chat in Chromium", () => {
     await endsWith(["Hi"], [expect.stringMatching(GREETING)]);
   });
 
+  test("a message that was refused or did not arrive does not look sent, and a full chat can start over", async () => {
+    const { start } = await heldModel();
+    const first = await start();
+    const { page, send, transcript, endsWith } = await chatAt(first.customer);
+    const greeted = [["Hi"], [expect.stringMatching(GREETING)]];
+    await send("Hi");
+    await endsWith(...greeted);
+    const damaged = { name: "receipt.pdf", mimeType: "application/pdf", buffer: Buffer.from("%PDF-1.4") };
+    await page.getByLabel("Attachments").setInputFiles([damaged]);
+    await send("My receipt");
+    await shows(page.getByRole("alert"), /^Part 1 .*cannot be opened as a PDF/);
+    await endsWith(...greeted);
+
+    await first.kill();
+    await send("Anyone there?");
+    await shows(page.getByRole("alert"), /Reconnect/);
+    await start();
+    await page.getByRole("button", { name: "Reconnect" }).click();
+    await endsWith(...greeted);
+
+    const json = { error: { code: "session_full", message: "No room." } };
+    await page.route("**/api/chat", (route) => route.fulfill({ status: 413, json }));
+    await send("One more");
+    await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: "start a new one" }).click()]);
+    await shows(page.locator("h1"), /Bookshop/);
+    expect(await transcript()).toEqual([]);
+  });
+
   test("starts on its own simulator, keeps the staff's page from customers, and pays nothing that is declined", async () => {
     const { start, payments } = example();
     const { customer, staff } = await start();

@@ -6,11 +6,23 @@ import { type ReactNode, type SubmitEvent, useEffect } from "react";
 /** Sessions are kept by user, so every customer can have the same id. */
 const id = "support";
 
+/** The server did not take a message. */
+class Refusal extends Error {
+  code = "";
+}
+
 const transport = new DefaultChatTransport({
   api: "/api/chat",
   // The server has the history, so only the new message is sent.
   prepareSendMessagesRequest: ({ messages }) => ({ body: { id, messages: messages.slice(-1) } }),
   prepareReconnectToStreamRequest: () => ({ api: `/api/chat/${id}/stream?replay=true` }),
+  // By itself, the transport makes an error's whole body its message.
+  async fetch(url, init) {
+    const response = await fetch(url, init);
+    if (init?.method !== "POST" || response.status < 400 || response.status >= 500) return response;
+    const { code, message } = (await response.json()).error;
+    throw Object.assign(new Refusal(message), { code });
+  },
 });
 
 const REFUND_STATES: Record<string, string> = {
@@ -22,6 +34,11 @@ const REFUND_STATES: Record<string, string> = {
 
 export async function loadMessages(): Promise<UIMessage[]> {
   return (await (await fetch(`/api/chat/${id}`)).json()).messages;
+}
+
+async function startOver(): Promise<void> {
+  await fetch(`/api/sessions/${id}`, { method: "DELETE" });
+  location.reload();
 }
 
 /** Calls `onAnswer` when staff have answered the request, and returns a function that stops watching. */
@@ -50,8 +67,8 @@ function show(part: UIMessage["parts"][number], key: number): ReactNode {
 }
 
 export function Chat({ history }: { history: UIMessage[] }): ReactNode {
-  const chat = useChat({ id, messages: history, transport, resume: true });
-  const { messages, status, error, sendMessage, resumeStream } = chat;
+  const chat = useChat({ id, messages: history, transport, resume: true, onError });
+  const { messages, status, error, sendMessage, setMessages, resumeStream } = chat;
   const isBusy = status === "submitted" || status === "streaming";
   const calls = messages.flatMap(({ parts }) => parts.filter(isToolUIPart));
   const requestId = calls.find(({ state }) => state === "approval-requested")?.approval?.id;
@@ -59,6 +76,17 @@ export function Chat({ history }: { history: UIMessage[] }): ReactNode {
   useEffect(() => {
     if (requestId && !isBusy) return watchRequest(requestId, resumeStream);
   }, [requestId, isBusy, resumeStream]);
+
+  /** A message that was refused must not look sent. */
+  function onError(error: Error): void {
+    if (error instanceof Refusal) setMessages((all) => all.slice(0, -1));
+  }
+
+  /** Only the server knows whether the last message arrived. */
+  async function reconnect(): Promise<void> {
+    await loadMessages().then(setMessages, () => {});
+    await resumeStream();
+  }
 
   async function send(event: SubmitEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault();
@@ -79,9 +107,16 @@ export function Chat({ history }: { history: UIMessage[] }): ReactNode {
       {error && (
         <p role="alert">
           {error.message}{" "}
-          <button type="button" onClick={() => resumeStream()}>
-            Reconnect
-          </button>
+          {!(error instanceof Refusal) && (
+            <button type="button" onClick={reconnect}>
+              Reconnect
+            </button>
+          )}
+          {error instanceof Refusal && error.code === "session_full" && !requestId && (
+            <button type="button" onClick={startOver}>
+              Delete this chat and start a new one
+            </button>
+          )}
         </p>
       )}
       <form onSubmit={send}>
