@@ -10,7 +10,7 @@ export type { Spending } from "./keyed/ledger.js";
 export type { KeyedBudget, KeyedBudgetOption } from "./keyed/option.js";
 export type { BudgetPeriod } from "./keyed/periods.js";
 export { type KeyedBudgets, withBudget } from "./keyed/turns.js";
-export type { ModelFacts } from "./known-models.js";
+export { KNOWN_MODELS, type ModelFacts } from "./known-models.js";
 export { createLimiter, type Limiter, type PassOptions, type Send } from "./limiter.js";
 export { type ModelSettings, withModelSettings } from "./model-settings.js";
 export { type BudgetOptions, budget } from "./plugin.js";

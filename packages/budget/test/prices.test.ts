@@ -1,5 +1,6 @@
-import { costOf, modelFacts } from "@convoke/budget";
+import { costOf, KNOWN_MODELS, modelFacts } from "@convoke/budget";
 import { addUsage, NO_USAGE } from "@convoke/core/helpers";
+import { LIST_PRICES } from "@convoke/testkit";
 import { calcPrice } from "@pydantic/genai-prices";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { call, fanOut, spec, team, words } from "./team.js";
@@ -19,6 +20,28 @@ it.each([
     const theirs = { input_tokens: prompt, cache_read_tokens: 2000, cache_write_tokens: 1000, output_tokens: 700 };
     expect(costOf(usage, price)).toBeCloseTo(calcPrice(theirs, name, { providerId }).total_price, 9);
   }
+});
+
+const idOf = (name: string): string => `${name.startsWith("claude") ? "anthropic" : "openai"}/${name}`;
+
+// A model that the simulator lacks is billed at a stand-in price, which a benchmark would publish as the vendor's.
+it.each([...new Set([...KNOWN_MODELS.keys(), ...LIST_PRICES.keys()])])(
+  "agrees with the simulator on %s",
+  async (name) => {
+    const { input, output, cacheRead } = (await factsOf(idOf(name))).price;
+    expect(LIST_PRICES.get(name)).toEqual({ input, output, cacheRead });
+  },
+);
+
+it.each([
+  ["gpt-6.2-sol", 280_000],
+  ["gpt-5.2", 5000],
+  ["claude-haiku-5-5", 110_000],
+])("counts what the simulator bills on %s for a write and a read of %d tokens", async (name, tokens) => {
+  const { sim, open } = await team([call("work"), "Done."], { model: idOf(name) });
+  const { usage } = await open().run(words(tokens));
+  expect(usage.cacheReadTokens).toBeGreaterThan(0);
+  expect(usage.cost).toBeCloseTo(sim.bill().dollars, 9);
 });
 
 it("gives windows and price steps, and nothing for a model that it does not know", async () => {

@@ -15,7 +15,7 @@ export interface GptTraits {
   readonly hasFlex: boolean;
   /**
    * Set from GPT-5.6, which bills cache writes and takes explicit breakpoints. It has no `longTtlMs`, so that no default
-   * chooses the 12-hour lifetime, whose price we do not know.
+   * chooses the 12-hour lifetime, whose price we know for one model only.
    */
   readonly cache?: Model["cache"];
 }

@@ -18,6 +18,6 @@ export * from "./scripted-provider.js";
 export type { ApiName } from "./simulator/api.js";
 export type { Bill, Charge } from "./simulator/bill.js";
 export type { QuirksName } from "./simulator/openai/quirks.js";
-export type { ListPrice, ServedTier } from "./simulator/prices.js";
+export { LIST_PRICES, type ListPrice, type ServedTier } from "./simulator/prices.js";
 export { startSimulator } from "./simulator/server.js";
 export type * from "./simulator/types.js";

@@ -49,7 +49,7 @@ export class Prompt {
 export interface CacheWrite {
   readonly prefix: Prefix;
   readonly ttlMs: number;
-  /** Billed at the price of Anthropic's one-hour lifetime. So are OpenAI's 12 hours, whose price is not known. */
+  /** Billed at twice the price of input, as Anthropic's hour and GPT-6.2 Sol's 12 hours are. */
   readonly long?: boolean;
 }
 

@@ -8,17 +8,30 @@ export interface ListPrice {
   readonly cacheRead: number;
 }
 
-const PRICES = new Map<string, ListPrice>([
+/** What the simulator bills, by model name. */
+export const LIST_PRICES: ReadonlyMap<string, ListPrice> = new Map([
+  ["claude-fable-5-2", { input: 8, output: 40, cacheRead: 0.2 }],
+  ["claude-fable-5-1", { input: 10, output: 50, cacheRead: 0.25 }],
+  ["claude-mythos-5", { input: 10, output: 50, cacheRead: 1 }],
+  ["claude-opus-5-6", { input: 4, output: 20, cacheRead: 0.2 }],
+  ["claude-opus-5-5", { input: 4, output: 20, cacheRead: 0.2 }],
+  ["claude-opus-5", { input: 5, output: 25, cacheRead: 0.5 }],
+  ["claude-opus-4-8", { input: 5, output: 25, cacheRead: 0.5 }],
   ["claude-sonnet-5-6", { input: 2, output: 10, cacheRead: 0.1 }],
   ["claude-sonnet-5-5", { input: 2, output: 10, cacheRead: 0.1 }],
-  ["claude-opus-5-5", { input: 4, output: 20, cacheRead: 0.2 }],
-  ["claude-fable-5-1", { input: 10, output: 50, cacheRead: 0.25 }],
+  ["claude-sonnet-5", { input: 2, output: 10, cacheRead: 0.2 }],
   ["claude-haiku-5-5", { input: 0.1, output: 0.5, cacheRead: 0.01 }],
+  ["gpt-6.3-astra", { input: 8, output: 40, cacheRead: 0.4 }],
   ["gpt-6.2-astra", { input: 8, output: 40, cacheRead: 0.4 }],
+  ["gpt-6.2-sol", { input: 2, output: 10, cacheRead: 0.1 }],
   ["gpt-6.1-sol", { input: 2, output: 10, cacheRead: 0.1 }],
   ["gpt-6-astra", { input: 10, output: 50, cacheRead: 1 }],
   ["gpt-6.1-terra", { input: 1, output: 5, cacheRead: 0.05 }],
   ["gpt-6-luna", { input: 0.1, output: 0.5, cacheRead: 0.01 }],
+  ["gpt-5.4-mini", { input: 0.75, output: 4.5, cacheRead: 0.075 }],
+  ["gpt-5.4-nano", { input: 0.2, output: 1.25, cacheRead: 0.02 }],
+  ["gpt-5.2", { input: 1.75, output: 14, cacheRead: 0.175 }],
+  ["gpt-5.1", { input: 1.25, output: 10, cacheRead: 0.125 }],
 ]);
 const OTHER_MODELS: ListPrice = { input: 2, output: 10, cacheRead: 0.2 };
 const SEARCH = 0.01;
@@ -57,7 +70,7 @@ export function dollarsFor(
   { tier, geo }: Service,
   prices: Readonly<Record<string, ListPrice>> = {},
 ): number {
-  const price = new Map(Object.entries(prices)).get(model) ?? PRICES.get(model) ?? OTHER_MODELS;
+  const price = new Map(Object.entries(prices)).get(model) ?? LIST_PRICES.get(model) ?? OTHER_MODELS;
   const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens, webSearches = 0 } = usage;
   const [inputFactor, outputFactor] = longPromptFactors(model, inputTokens + cacheReadTokens + cacheWriteTokens);
   const fresh = inputTokens + (cacheWriteTokens - longWriteTokens) * 1.25 + longWriteTokens * 2;
