@@ -2,6 +2,7 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { agentFile, call, MODELS, project } from "./cli.js";
+import { inTerminal } from "./pty.js";
 
 const ITEMS = Array.from({ length: 12 }, (_, index) => `item ${index}`);
 const FILES = {
@@ -75,6 +76,34 @@ test("--detach submits and exits, show says what is waited for, and resume colle
   expect(outputsIn(dir)).toEqual(ITEMS.map((item) => `tag of ${item}`));
   expect(sim.batches).toHaveLength(1);
 });
+
+test.skipIf(process.platform !== "linux")(
+  "the terminal and show tell the items in a batch from one that runs",
+  async () => {
+    const slow =
+      "export default { name: 'slow', description: 'Slow.', readOnly: true, execute: () => new Promise(() => {}) };";
+    const made = await project(
+      {
+        ...FILES,
+        "subagents/tagger.md": agentFile("tagger", "tools: [read_file, slow]"),
+        "slow.mjs": slow,
+        "convoke.json": JSON.stringify({ batchPollMs: 40, tools: ["./slow.mjs"] }),
+      },
+      (request) => (itemOf(request) === "item 3" ? call("slow") : script(request)),
+      { batch: { hold: true } },
+    );
+    const tty = inTerminal(made, `convoke ${MAP.join(" ")} --trust`);
+    await tty.shows(/line 1 +waiting for a batch.*\n0 running, 12 waiting for a batch/s);
+    await made.sim.batches[0].release();
+    await tty.shows(/line 4 +slow.*\n1 running, 11 waiting for a batch/s);
+    const { stdout } = await made.convoke(["show", "s"]);
+    expect(stdout).toMatch(
+      /0 of 12 done, 1 running, 11 waiting for a batch\n\nRunning:\n {2}#\d+ line 4 {2}running\n\n/,
+    );
+    expect(stdout.match(/tagger #\d+ {2}waiting for a batch/g)).toHaveLength(11);
+    expect((await made.convoke(["show", "s", "line 2"])).stdout).toMatch(/line 2 {2}waiting for a batch/);
+  },
+);
 
 test("a resume of a completed map keeps its tier, so a scheduled job can repeat it", async () => {
   const { dir, sim, convoke } = await project(FILES, (request) => `tag of ${itemOf(request)}`);

@@ -57,13 +57,28 @@ describe.skipIf(!CHROMIUM)("convoke ui in Chromium", () => {
   });
 
   test("says which batch a session waits for, and collects it", async () => {
-    const made = await project({ "convoke.json": '{ "batchPollMs": 40 }' }, ["Collected."], { batch: { hold: true } });
-    await made.convoke(["run", "Go.", "--session", "s", "--tier", "batch", "--detach"]);
+    const files = { ...FILES, "convoke.json": '{ "batchPollMs": 40 }' };
+    const made = await project(files, ["Collected."], { batch: { hold: true } });
+    await made.convoke([
+      "map",
+      "writer",
+      "a.txt",
+      "--out",
+      "out.jsonl",
+      "--session",
+      "s",
+      "--tier",
+      "batch",
+      "--detach",
+    ]);
     const [batch] = made.sim.batches;
     const page = await (await serve(made)).open("/sessions/s");
     await shows(page.getByRole("status"), new RegExp(`waits for a batch of 1 request .*${batch.id}`));
     await button(page, "Resume").click();
     await shows(page.getByRole("status"), "Waiting for a batch of 1 request");
+    await shows(page.getByRole("region", { name: "Workflow" }), /done\s+1 waiting for a batch/);
+    await page.getByRole("treeitem", { name: /writer #1.*waiting/ }).click();
+    await shows(page.getByRole("region", { name: "Selected agent" }), "It waits for a batch.");
     await batch.release();
     await shows(transcript(page), "Collected.");
   });

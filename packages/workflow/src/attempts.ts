@@ -1,6 +1,7 @@
 // Brings a call's agent to an end that is news: one that is open goes on, and one that failed before is tried again.
 import { type EntryOf, notice, type Run } from "@convoke/core";
 import type { Call } from "./call.js";
+import type { ProgressTracker } from "./progress.js";
 
 export type End = EntryOf<"run-end">;
 
@@ -22,6 +23,7 @@ export interface AttemptOptions {
   readonly callId: string;
   /** A child's end up to this `seq` is from an earlier execution. */
   readonly since: number;
+  readonly progress: ProgressTracker;
 }
 
 export async function attemptCall(
@@ -29,11 +31,11 @@ export async function attemptCall(
   { request }: Call,
   key: string,
   first: number,
-  { callId, since }: AttemptOptions,
+  { callId, since, progress }: AttemptOptions,
 ): Promise<Attempt> {
   for (let attempt = first; ; ) {
     const child = await run.spawn({ ...request, callId, key: `${key}/${attempt}` });
-    await child.done;
+    await progress.underWay(child.id, child.done);
     const end = (await lastEndOf(run, child.id)) as End;
     if (end.status === "completed" || end.seq > since) return { attempt, end };
     if (!isWorthGoingOn(end)) attempt += 1;

@@ -109,9 +109,8 @@ export async function execute<Output>(
 
   async function drive(call: Call, key: string, first: number): Promise<Attempt> {
     stopping.signal.throwIfAborted();
-    progress.countRunning(1);
     try {
-      const attempt = await attemptCall(run, call, key, first, { callId: scope, since });
+      const attempt = await attemptCall(run, call, key, first, { callId: scope, since, progress });
       // Before the next call takes its place.
       const why = run.signal.aborted ? undefined : stopFor(attempt.end);
       for (const request of attempt.end.pending ?? []) pending.add(request);
@@ -121,8 +120,6 @@ export async function execute<Output>(
     } catch (error) {
       stopWith(stopOfError(error, maxAgents));
       throw stopping.signal.reason;
-    } finally {
-      progress.countRunning(-1);
     }
   }
 

@@ -28,7 +28,12 @@ export interface PhaseProgress {
 
 export interface Progress extends PhaseProgress {
   readonly phases: readonly PhaseProgress[];
+  /** The agents that are under way, apart from those of `inBatch`. */
   readonly running: number;
+  /** The agents that wait for a vendor's batch, or for one below them that does. Absent if there is none. */
+  readonly inBatch?: number;
+  /** Beside `inBatch`, the run ids of those that are `running`, unless there are hundreds. */
+  readonly runningIds?: readonly string[];
   /** Those of `done` that were finished before, and cost nothing this time. */
   readonly reused: number;
   /** Of the calls in `done` and `failed`, with all the agents below them. */

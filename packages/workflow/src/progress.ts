@@ -1,5 +1,6 @@
 import type { Run, Usage } from "@convoke/core";
 import { addUsage, NO_USAGE, tierOf } from "@convoke/core/helpers";
+import { batchWaitsOf } from "./batch-waits.js";
 import { LOG, LOG_STREAM, PROGRESS, PROGRESS_STREAM, type Progress } from "./notes.js";
 
 const EVERY_MS = 1000;
@@ -7,13 +8,15 @@ const MAX_LOG_LINES = 10_000;
 const MAX_TEXT = 2000;
 /** A script that names a phase after each item must not make every note as long as its input. */
 const MAX_PHASES = 100;
+const MAX_RUNNING_IDS = 200;
 
 type Counts = { total: number; done: number; failed: number };
 
 export interface ProgressTracker {
   /** Changes the total of a phase, which is listed from then on. */
   add(phase: string, calls: number): void;
-  countRunning(change: 1 | -1): void;
+  /** Counts an agent as under way until `work` has settled. */
+  underWay<Value>(runId: string, work: Promise<Value>): Promise<Value>;
   finish(phase: string, call: { readonly completed: boolean; readonly reused: boolean; readonly usage: Usage }): void;
   log(text: string): void;
   usage(): Usage;
@@ -22,8 +25,10 @@ export interface ProgressTracker {
 }
 
 export function trackProgress({ id, journal, settings }: Run, title: string): ProgressTracker {
+  const waits = batchWaitsOf(journal);
+  const open = new Set<string>();
   const phases = new Map<string, Counts>();
-  let [running, reused, logged] = [0, 0, 0];
+  let [reused, logged, waitsSeen] = [0, 0, waits.changes];
   let usage = NO_USAGE;
   let firstStartAt: number | undefined;
   let changed = true;
@@ -41,17 +46,20 @@ export function trackProgress({ id, journal, settings }: Run, title: string): Pr
     const sum = (field: keyof Counts): number => all.reduce((count, phase) => count + phase[field], 0);
     const [total, done, failed] = [sum("total"), sum("done"), sum("failed")];
     const paidFor = done + failed - reused;
-    const secondsEach = firstStartAt && paidFor > 0 && running > 0 ? (Date.now() - firstStartAt) / 1000 / paidFor : 0;
+    const secondsEach = firstStartAt && paidFor > 0 && open.size > 0 ? (Date.now() - firstStartAt) / 1000 / paidFor : 0;
     // A batch's replies come all at once, so the pace so far says nothing about the rest.
     const isSteady = secondsEach > 0 && tierOf(settings) !== "batch";
     const secondsLeft = isSteady ? Math.ceil(secondsEach * (total - done - failed)) : undefined;
-    return { title, total, done, failed, phases: all, running, reused, usage, secondsLeft };
+    const ids = [...open].filter((runId) => !waits.calls.has(runId));
+    const [running, inBatch] = [ids.length, open.size - ids.length];
+    const batch = inBatch > 0 && { inBatch, ...(running <= MAX_RUNNING_IDS && { runningIds: ids }) };
+    return { title, total, done, failed, phases: all, running, ...batch, reused, usage, secondsLeft };
   }
 
   // A journal that fails stops the whole tree by itself, so these writes need no handling of their own.
   async function write(): Promise<void> {
-    if (!changed) return;
-    changed = false;
+    if (!changed && waitsSeen === waits.changes) return;
+    [changed, waitsSeen] = [false, waits.changes];
     await journal.append(PROGRESS_STREAM, id, [PROGRESS.entry(snapshot())]).catch(() => {});
   }
   const timer = setInterval(write, EVERY_MS);
@@ -60,10 +68,14 @@ export function trackProgress({ id, journal, settings }: Run, title: string): Pr
     add(phase, calls) {
       countsOf(phase).total += calls;
     },
-    countRunning(change) {
+    underWay(runId, work) {
       firstStartAt ??= Date.now();
-      running += change;
+      open.add(runId);
       changed = true;
+      return work.finally(() => {
+        open.delete(runId);
+        changed = true;
+      });
     },
     finish(phase, call) {
       countsOf(phase)[call.completed ? "done" : "failed"] += 1;

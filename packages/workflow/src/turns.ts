@@ -15,6 +15,7 @@ import {
 } from "@convoke/core";
 import type { Turns } from "@convoke/core/services";
 import { STATUS_TYPES } from "@convoke/core/stores";
+import { countBatchWait } from "./batch-waits.js";
 import { codePlan, type Workflow } from "./code.js";
 import type { MapSummary } from "./map/plan.js";
 import type { MapRow } from "./map/rows.js";
@@ -188,7 +189,9 @@ export function workflows(given: WorkflowsOptions): Workflows {
     attach,
     plugin: {
       name: WORKFLOW,
-      phase: "drive",
+      // A call has its tier by then, and has not begun to wait for its wave.
+      phase: { wrapRun: "drive", wrapModel: "default" },
+      wrapModel: countBatchWait,
       wrapRun(run, next) {
         const setting = run.parent ? undefined : settingOf(run.settings);
         return setting ? drive(run) : next();

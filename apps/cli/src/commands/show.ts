@@ -15,7 +15,6 @@ import {
   readProgress,
   type SessionReading,
   type SessionState,
-  summaryLines,
   type TrackedRun,
   viewRun,
 } from "@convoke/server/overview";
@@ -25,6 +24,7 @@ import type { CommonFlags } from "../flags.js";
 import { sameFlags, sessionArguments } from "../hints.js";
 import { withHistory } from "../history.js";
 import { count, print, printJson } from "../output.js";
+import { IN_BATCH, isInBatch, progressLines } from "../workflow/batch-waits.js";
 
 const MOST_LISTED = 20;
 const MOST_OPEN = 50;
@@ -54,9 +54,16 @@ function printList(title: string, lines: readonly string[]): void {
   if (lines.length > 0) print(`\n${title}:\n${lines.map((line) => `  ${line}`).join("\n")}`);
 }
 
-function runLine(run: TrackedRun, activity: Activity): string {
-  const { state, reason } = viewRun(run, activity);
-  return `${itemName(run.start)}  ${state}${reason ? `: ${plainLine(reason, 200)}` : ""}`;
+function runLine(run: TrackedRun, activity: Activity, progress?: Progress): string {
+  const view = viewRun(run, activity);
+  const state = isInBatch(view, progress) ? IN_BATCH : view.state;
+  return `${itemName(run.start)}  ${state}${view.reason ? `: ${plainLine(view.reason, 200)}` : ""}`;
+}
+
+/** The last note of a process that has died says nothing of what goes on now. */
+async function progressOf(journal: Journal, { driven }: Activity): Promise<Progress | undefined> {
+  const progress = await readProgress(journal, driven);
+  return progress && !driven ? { ...progress, inBatch: undefined, runningIds: undefined } : progress;
 }
 
 /** One match is shown with its whole task and answer, and several as a list to choose from. */
@@ -66,12 +73,13 @@ async function showAgent(journal: Journal, activity: Activity, query: string, { 
   if (!first) throw new ConvokeError("invalid_input", `No agent of this session matches "${plainLine(query)}".`);
   if (json)
     return printJson({ agents: found.map((run) => ({ ...viewRun(run, activity), label: labelOf(run.start) })) });
+  const progress = await progressOf(journal, activity);
   if (found.length > 1) {
     const more = found.length > MOST_LISTED ? ["There are more. Add words to narrow them down."] : [];
-    return print([...found.slice(0, MOST_LISTED).map((run) => runLine(run, activity)), ...more].join("\n"));
+    return print([...found.slice(0, MOST_LISTED).map((run) => runLine(run, activity, progress)), ...more].join("\n"));
   }
   const { agent, model, usage, task, result } = viewRun(first, activity);
-  print(`${runLine(first, activity)}\n${plainLine(agent)} · ${plainLine(model)} · ${formatUsage(usage)}`);
+  print(`${runLine(first, activity, progress)}\n${plainLine(agent)} · ${plainLine(model)} · ${formatUsage(usage)}`);
   printList("Task", task.split("\n"));
   printList("Answer", result ? result.split("\n") : []);
 }
@@ -87,11 +95,12 @@ async function showWorkflow(
   const log = await followLog(journal, LOG_LINES)();
   if (flags.json) return printJson({ ...session, workflow: { progress, log, omittedAgents: omitted.agents } });
 
+  const isDetached = session.lead.state === "waiting" && session.waitingFor;
+  const isHeld = (run: TrackedRun): boolean =>
+    isDetached ? waitsForBatch(run) : isInBatch(viewRun(run, reading), progress);
   const items = Map.groupBy(
     // One line below speaks for all the items that a batch holds.
-    kept.filter(
-      (run) => isItem(run.start) && !(session.lead.state === "waiting" && session.waitingFor && waitsForBatch(run)),
-    ),
+    kept.filter((run) => isItem(run.start) && !isHeld(run)),
     (run) => viewRun(run, reading).status,
   );
   const linesOf = (...statuses: SessionState["lead"]["status"][]): string[] =>
@@ -100,13 +109,15 @@ async function showWorkflow(
   printList(failed.length < progress.failed ? `The last ${failed.length} that failed` : "Failed", failed);
   const open = linesOf("unfinished", "waiting", "cancelled");
   const more = open.length > MOST_OPEN ? ["and more"] : [];
-  printList(progress.running > 0 ? "Running" : "Stopped", [...open.slice(0, MOST_OPEN), ...more]);
+  printList(progress.running > 0 || progress.inBatch ? "Running" : "Stopped", [...open.slice(0, MOST_OPEN), ...more]);
   printList("Log", log);
   print("");
   printTurns(session, flags);
   // A tree of only some items would look like the whole.
   const isWhole = progress.total <= MOST_LISTED && kept.length <= 2 * MOST_LISTED;
-  const children = session.lead.children.filter(({ role }) => isWhole || role !== "workflow");
+  const children = session.lead.children
+    .filter(({ role }) => isWhole || role !== "workflow")
+    .map((child) => (isInBatch(child, progress) ? { ...child, state: IN_BATCH } : child));
   print(`\n${formatTree({ ...session.lead, children })}\n\n${costText(session)}`);
   const command = `convoke show ${sessionArguments(session.sessionId, sameFlags(flags))}`;
   print(`Agents: ${withCommas(kept.length + omitted.agents)}. To see one: ${command} NUMBER, or words of its task`);
@@ -121,9 +132,9 @@ export function show(flags: CommonFlags, sessionId: string, ...words: string[]):
       await showAgent(journal, activity, words.join(" "), flags);
       return 0;
     }
-    const progress = await readProgress(journal, activity.driven);
+    const progress = await progressOf(journal, activity);
     // A workflow's summary is printed before the session is read, which takes seconds if it is huge.
-    if (progress && !flags.json) print(summaryLines(progress).join("\n"));
+    if (progress && !flags.json) print(progressLines(progress).join("\n"));
     const reading = await followSession(store, key, { completed: MOST_LISTED, failed: MOST_LISTED })();
     const { session } = reading;
     if (progress) await showWorkflow(journal, reading, progress, flags);

@@ -2,7 +2,9 @@
 import { BATCH_NOTES, type BatchRecord, describeBatches } from "@convoke/batch";
 import { type EntryOf, LEAD_RUN, type RunEvent } from "@convoke/core";
 import { plainLine } from "@convoke/core/helpers";
+import type { Progress as WorkflowProgress } from "@convoke/workflow";
 import { createProgress, type Progress } from "../progress.js";
+import { isInBatch } from "../workflow/batch-waits.js";
 import { workflowLines } from "../workflow/lines.js";
 import { followAgents } from "./agents.js";
 import { drawingSize, openScreen, type Screen } from "./screen.js";
@@ -33,6 +35,11 @@ function isWorthKeeping(event: RunEvent): boolean {
   if (event.type === "run-start") return Boolean(event.modelNote);
   if (event.type === "tool-result") return event.name === "web_search" && !event.isError;
   return event.type === "model-change";
+}
+
+function withBatchWaits(view: TreeView, progress?: WorkflowProgress): TreeView {
+  const rows = view.rows.map((row) => (isInBatch(row.run, progress) ? { ...row, isInBatch: true } : row));
+  return { ...view, rows };
 }
 
 function styleOf(line: string): Style {
@@ -68,8 +75,8 @@ export function createLiveView(
   });
 
   function frame({ columns, rows }: Size): string[] {
-    const view = agents.view();
     const progress = workflow.progress();
+    const view = withBatchWaits(agents.view(), progress);
     const bars = progress ? workflowFrame(progress, { columns, rows: Math.max(1, rows >> 1) }) : [];
     const waitingFor = describeBatches(batches.values());
     if (waitingFor) bars.push(...wrap(paint("yellow", `waiting for ${plainLine(waitingFor, 300)}`), columns));

@@ -4,16 +4,20 @@ import { addUsage, NO_USAGE, plainLine, totalTokens, withCommas } from "@convoke
 import type { RunView, SessionReading } from "@convoke/server/overview";
 import { formatCost } from "@convoke/task-store";
 import { visibleWidth } from "@earendil-works/pi-tui";
+import { IN_BATCH } from "../workflow/batch-waits.js";
 import { fit, paint, type Size, type Style } from "./style.js";
 
-type State = RunView["state"];
+type State = RunView["state"] | typeof IN_BATCH;
 
 /** Its label and activity are safe to print. */
 export interface TreeRow {
   readonly run: RunView;
   readonly label: string;
   readonly activity?: string;
+  readonly isInBatch?: boolean;
 }
+
+const stateOf = ({ run, isInBatch }: TreeRow): State => (isInBatch ? IN_BATCH : run.state);
 
 export interface TreeView {
   /** Each comes after its parent. */
@@ -42,6 +46,7 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const STATES: Record<State, { readonly sign: string; readonly style: Style }> = {
   running: { sign: "", style: "cyan" },
   waiting: { sign: "?", style: "yellow" },
+  [IN_BATCH]: { sign: "…", style: "dim" },
   interrupted: { sign: "!", style: "yellow" },
   failed: { sign: "✗", style: "red" },
   limit: { sign: "!", style: "yellow" },
@@ -78,7 +83,7 @@ const sum = (rows: readonly TreeRow[], first = NO_USAGE): Usage =>
   rows.reduce((total, { run }) => addUsage(total, run.usage), first);
 
 function tally(view: TreeView): string {
-  const groups = Map.groupBy(view.rows, ({ run }) => run.state);
+  const groups = Map.groupBy(view.rows, stateOf);
   return ORDER.flatMap((state) => {
     const count = (groups.get(state)?.length ?? 0) + (view.omitted?.states?.[state] ?? 0);
     return count > 0 ? `${withCommas(count)} ${state}` : [];
@@ -88,7 +93,7 @@ function tally(view: TreeView): string {
 /** Picks as many agents as there is room for, each with its ancestors. */
 function choose(rows: readonly TreeRow[], room: number, picked?: string): Set<TreeRow> {
   const byId = new Map(rows.map((row) => [row.run.runId, row]));
-  const rank = ({ run }: TreeRow): number => (run.runId === picked ? -1 : ORDER.indexOf(run.state));
+  const rank = (row: TreeRow): number => (row.run.runId === picked ? -1 : ORDER.indexOf(stateOf(row)));
   const chosen = new Set<TreeRow>();
   for (const row of rows.toSorted((a, b) => rank(a) - rank(b))) {
     const line: TreeRow[] = [];
@@ -99,8 +104,9 @@ function choose(rows: readonly TreeRow[], room: number, picked?: string): Set<Tr
   return chosen;
 }
 
-function describe({ run, activity }: TreeRow): string {
-  const { state, reason, parentId } = run;
+function describe(row: TreeRow): string {
+  const { run, activity } = row;
+  const [{ reason, parentId }, state] = [run, stateOf(row)];
   const task = parentId ? plainLine(run.task, 200) : "";
   if (state === "completed") return paint("dim", task || state);
   if (state === "running") return activity || paint("dim", task || "working");
@@ -115,7 +121,7 @@ function named(chosen: Set<TreeRow>, { elapsedMs = 0, picked }: TreeOptions): [s
   );
   const spinner = SPINNER.charAt(Math.floor(elapsedMs / 100) % SPINNER.length);
   function branch(row: TreeRow, first: string, rest: string): [string, TreeRow][] {
-    const { runId, state } = row.run;
+    const [{ runId }, state] = [row.run, stateOf(row)];
     const sign = paint(STATES[state].style, STATES[state].sign || spinner);
     const children = byParent.get(runId) ?? [];
     return [

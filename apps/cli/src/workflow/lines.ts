@@ -1,10 +1,11 @@
 // The permanent lines of a workflow. Their number, and the memory that they need, do not grow with its items.
 import { type EntryOf, LEAD_RUN, type RunEvent } from "@convoke/core";
 import { plainLine, plainText } from "@convoke/core/helpers";
-import { isItem, itemName, progressText, summaryLines } from "@convoke/server/overview";
+import { isItem, itemName } from "@convoke/server/overview";
 import { visible } from "@convoke/tool-filter";
 import { LOG, PROGRESS, type Progress } from "@convoke/workflow";
 import { wasShown } from "../ask.js";
+import { progressLines } from "./batch-waits.js";
 
 const EVERY_MS = 10_000;
 const MAX_FAILURES = 100;
@@ -51,14 +52,14 @@ export function workflowLines(write: (line: string) => void, periodic: boolean):
     else if (PROGRESS.is(event)) {
       progress = event.data;
       progressAt ||= event.at;
-      if (!periodic || progress.running === 0 || event.at - progressAt < EVERY_MS) return;
+      if (!periodic || !(progress.running || progress.inBatch) || event.at - progressAt < EVERY_MS) return;
       progressAt = event.at;
-      write(progressText(progress));
+      write(progressLines(progress)[0]);
     } else if (event.type === "tool-start" && event.name === "run_script" && !wasShown(event.callId)) {
       const { script } = event.input as { script: string };
       write(`The lead runs this script:\n${visible(script.trimEnd()).replace(/^/gm, "  | ")}`);
     } else if (progress && endsWorkflow(event)) {
-      for (const line of summaryLines(progress)) write(line);
+      for (const line of progressLines(progress)) write(line);
       progress = undefined;
     }
   }

@@ -1,10 +1,11 @@
 import type { RunRow, SessionTables, SummaryRow } from "@convoke/server/protocol";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import { durationText, numberText } from "../format.js";
 import { type Tables, useFeed, useNow, useSearch } from "../hooks.js";
 import { Await, Badge, Empty, Facts, FailedAgents, linkTo, Tab } from "../parts.js";
 import { dataPath, post } from "../server.js";
 import { AgentPanel } from "./agent-panel.js";
+import { countInBatch, withBatchWaits } from "./batch-waits.js";
 import { Board, Mail } from "./board.js";
 import { Requests } from "./requests.js";
 import { Resume } from "./resume.js";
@@ -64,7 +65,9 @@ function View({
   tables,
   isStale,
 }: SessionRoute & { tables: Tables<SessionTables>; isStale: boolean }): ReactNode {
-  const { runs = [], requests = [], tasks = [], peers = [], mail = [], summary: [summary] = [], workflow } = tables;
+  const { requests = [], tasks = [], peers = [], mail = [], summary: [summary] = [], workflow } = tables;
+  const inBatch = countInBatch(tables);
+  const runs = useMemo(() => withBatchWaits(tables), [tables]);
   const listed = runs.find((run) => run.id === (runId ?? runs[0]?.id));
   const found = useSearch<RunRow>(dataPath(id, "runs"), summary?.unlisted && !listed ? runId : undefined);
   const answering = useAnswering(id, requests);
@@ -103,7 +106,7 @@ function View({
         <div className="split">
           <div className="column">
             {asking}
-            {workflow?.[0] && <Workflow workflow={workflow[0]} />}
+            {workflow?.[0] && <Workflow workflow={workflow[0]} inBatch={inBatch} />}
             <Timeline sessionId={id} unlisted={unlisted} runs={runs} lead={lead} selectedId={selected?.id} />
           </div>
           {selected ? (

@@ -26,9 +26,14 @@ function Bar({ counts: { title, total, done, failed }, children }: { counts: Cou
 }
 
 /** The summary of a session's last workflow: its phases, cost, time left and log. */
-export function Workflow({ workflow }: { workflow: WorkflowRow }): ReactNode {
+export function Workflow({ workflow, inBatch }: { workflow: WorkflowRow; inBatch: number }): ReactNode {
   const { title, phases, running, reused, pace, log } = workflow;
-  const facts = [running > 0 && `${numberText(running)} running`, reused > 0 && `${numberText(reused)} reused`, pace];
+  const facts = [
+    running > 0 && `${numberText(running)} running`,
+    inBatch > 0 && `${numberText(inBatch)} waiting for a batch`,
+    reused > 0 && `${numberText(reused)} reused`,
+    pace,
+  ];
   return (
     <section className="card workflow" aria-label="Workflow">
       <div className="phases">
