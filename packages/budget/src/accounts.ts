@@ -54,7 +54,12 @@ export interface Hold extends Amount, Pick<Claim, "run" | "replies"> {
   readonly id: number;
   readonly scopes: readonly string[];
   /** For a call in a vendor's queue, which outlives its process: what the call that takes over needs to know. */
-  readonly queued?: { readonly id: string; readonly cap: number; readonly heldBack?: boolean };
+  readonly queued?: {
+    readonly id: string;
+    readonly cap: number;
+    readonly heldBack?: boolean;
+    readonly lowered?: Shortage;
+  };
 }
 
 /** Closes a hold with what the call really used. Without an amount, the whole hold counts as spent. */
@@ -201,8 +206,15 @@ export function takeOver(
   const { run, replies } = claim;
   const { tokens, cost } = parked ?? NOTHING;
   const scopes = parked?.scopes ?? claim.scopes.map((scope) => scope.id);
-  const { cap, heldBack } = parked?.queued ?? { cap: claim.cap, heldBack: false };
-  return { hold: { id, run, scopes, tokens, cost, replies, queued: parked?.queued }, cap, heldBack };
+  const { cap = claim.cap, heldBack, lowered } = parked?.queued ?? {};
+  const hold = { id, run, scopes, tokens, cost, replies, queued: parked?.queued };
+  return { hold, cap, lowered, heldBack: heldBack || (lowered && wasRaised(lowered, claim)) };
+}
+
+/** Whether a budget that was short has been given more since, so that a reply which it cut is worth asking for again. */
+function wasRaised({ scope, unit }: Shortage, { scopes }: Claim): boolean {
+  const limit = scopes.find(({ id }) => id === scope.id)?.[unit];
+  return limit === undefined || limit > (scope[unit] ?? limit);
 }
 
 export function decideClaim(balances: Balances, claim: Claim): ClaimDecision {
@@ -245,5 +257,6 @@ export function decideClaim(balances: Balances, claim: Claim): ClaimDecision {
   if (crowded.length > 0) return { waitFor: crowded.map(({ id }) => id) };
   const { tokens, cost } = worst;
   const hold = { id: balances.nextId, run, scopes: scopes.map(({ id }) => id), tokens, cost, replies };
-  return { hold: queued ? { ...hold, queued: { id: queued.id, cap, heldBack } } : hold, cap, lowered, heldBack };
+  const why = heldBack ? { heldBack } : { lowered };
+  return { hold: queued ? { ...hold, queued: { id: queued.id, cap, ...why } } : hold, cap, lowered, heldBack };
 }

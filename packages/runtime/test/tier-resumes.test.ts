@@ -87,6 +87,20 @@ test("a request that is sent again with a lower cap is within the budget", async
   expect(result.usage.cost).toBeLessThanOrEqual(0.05);
 });
 
+test.each([
+  ["is asked for again if the resume has raised the budget", { maxCost: 1 }, { status: "completed" }],
+  [
+    "stops the turn at its budget, and does not fail its agent",
+    undefined,
+    { status: "limit", limit: "cost", lost: [] },
+  ],
+])("a reply that the budget cut in a detached batch %s", async (_, limits, expected) => {
+  const { runtime, toTheEnd } = await setUp(() => "word".repeat(3000));
+  const work = (w) => w.agent("a", WORKER);
+  const first = runtime.workflow(work, { ...DETACH, limits: { maxCost: 0.01 } });
+  expect(await toTheEnd(first, () => runtime.workflow(work, { ...DETACH, limits }))).toMatchObject(expected);
+});
+
 test("a batch is cancelled when its turn ends before any agent has come back to it", async () => {
   const { provider, runtime } = await setUp(answer);
   await runtime.workflow((w) => w.agent("a", WORKER), DETACH);
