@@ -37,6 +37,33 @@ export const workflowScenarios = fc.record({
   order: fc.nat(),
 });
 
+/** A crash or a cancel comes at one of the vendor's steps, such as between making a batch and saying so. */
+const blowInBatch = fc.record({
+  kind: fc.constantFrom("crashAtVendor", "crashAtVendor", "cancelAtVendor", "budget", "key"),
+  at: fc.integer({ min: 1, max: 8 }),
+});
+const TIERS = [{ tier: "batch" }, { tier: "batch" }, { tier: "batch", detach: true }, { tier: "standard" }];
+
+/** The same in the batch tier. A process may detach, or give the batch up. Some vendors cannot look a batch up. */
+export const batchScenarios = fc
+  .tuple(
+    workflowScenarios,
+    fc.array(fc.record({ choice: fc.constantFrom(...TIERS), blow: fc.option(blowInBatch, { freq: 2 }) }), {
+      minLength: 4,
+      maxLength: 4,
+    }),
+    fc.constantFrom(true, true, true, false),
+  )
+  .map(([scenario, extras, find]) => ({
+    ...scenario,
+    batch: { find },
+    processes: scenario.processes.map((each, at) => ({
+      ...each,
+      choice: at === 0 && !extras[0].choice.detach ? TIERS[0] : extras[at].choice,
+      blow: extras[at].blow ?? each.blow,
+    })),
+  }));
+
 export function edited(statements, { how, at, statement: added }, id) {
   const place = at % statements.length;
   if (how === "add") return statements.toSpliced(place, 0, { ...added, id });

@@ -7,20 +7,24 @@ import { ConvokeError, createRuntime, defineTool } from "@convoke/runtime";
 import { memoryStore } from "@convoke/task-store";
 import { scriptedProvider } from "@convoke/testkit";
 import { answerTo, bodyOf, edited, fixedTasks, functionOf, scriptOf, valueOfAll } from "./workflow-plan.js";
+import { taskIn, workflowVendor } from "./workflow-vendor.js";
 
 const KEY = { userId: "default", sessionId: "s" };
 const MOST_PROCESSES = 40;
-const USAGE = { inputTokens: 10, outputTokens: 2000 };
+const FIXED_COST = { usage: { inputTokens: 10, outputTokens: 2000 } };
+/** Where the bill is checked, a reply has real tokens, so that a lowered output cap cuts it. */
+const REAL_COST = { reasoning: "word".repeat(1100) };
+const MODEL = { record: false, maxOutputTokens: 2000 };
 const AGENTS = [
   { name: "general", description: "Works.", prompt: "Work.", tools: ["write", "pay", "delegate"] },
   { name: "helper", description: "Helps.", prompt: "Help.", tools: [] },
 ];
-const TOOL_CALLS = {
+const toolCallsFor = (task) => ({
   writes: { name: "write" },
   cutOff: { name: "write" },
   asks: { name: "pay" },
-  delegates: { name: "delegate", input: { agent: "helper", task: "plain help" } },
-};
+  delegates: { name: "delegate", input: { agent: "helper", task: `plain help ${task}` } },
+});
 
 /** The workflow's own children, each with its task and how it stands. */
 function childrenIn(entries) {
@@ -42,15 +46,20 @@ export async function playWorkflow(scenario, folder) {
   let statements = scenario.statements.map((each, at) => ({ ...each, id: `s${at}` }));
   /** The most times that any form of the workflow has given each task. */
   const wanted = new Map();
-  let [random, isDisturbed] = [scenario.order, false];
+  let [random, isDisturbed, everPlanned] = [scenario.order, false, 0];
 
+  function roll(sides) {
+    random = (Math.imul(random, 1103515245) + 12345) >>> 0;
+    return (random >>> 16) % sides;
+  }
   /** Lets results overtake each other, and differently in each process. */
   async function dawdle() {
-    random = (Math.imul(random, 1103515245) + 12345) >>> 0;
-    for (let turns = (random >>> 16) % 6; turns > 0; turns--) await setImmediate();
+    for (let turns = roll(6); turns > 0; turns--) await setImmediate();
   }
+  const vendor = scenario.batch && workflowVendor({ ...MODEL, ...scenario.batch }, roll, count);
+  const cost = vendor ? REAL_COST : FIXED_COST;
 
-  async function runProcess({ blow, failing }) {
+  async function runProcess({ blow, failing, choice }) {
     const life = { writes: 0, requests: 0, dead: false, planned: 0, cancel: new AbortController() };
     const checkAlive = () => {
       if (life.dead) throw new ConvokeError("store_failed", "crashed");
@@ -62,6 +71,7 @@ export async function playWorkflow(scenario, folder) {
         life.dead ||= struck === "crash";
         checkAlive();
         const stored = await disk.append(...given);
+        vendor?.see(stored ?? []);
         if (struck === "cancel") life.cancel.abort();
         life.dead ||= struck === "crashAfter";
         checkAlive();
@@ -74,43 +84,48 @@ export async function playWorkflow(scenario, folder) {
       wanted.set(task, Math.max(wanted.get(task) ?? 0, length));
     if (kind === "map" || kind === "script") writeFileSync(file, kind === "map" ? tasks.join("\n") : scriptOf(body));
 
-    async function answer({ messages, tools, turn, results }) {
+    async function answer({ messages, tools, turn, results, tier }) {
       if (tools.includes("run_script")) {
         const again = { calls: [{ name: "run_script", input: { script: scriptOf(body) } }] };
         const isFinished = results[0] && !results[0].isError;
         // It gives up in a process in which agents fail, and runs the script again in the next one.
-        if (!isFinished && (life.planned > 0 || life.isRefused)) return { fault: { status: 401 } };
+        if (!isFinished && (life.planned > 0 || (life.isRefused && !tier))) return { fault: { status: 401 } };
         return isFinished ? results[0].text : again;
       }
-      const task = messages[0].content.find(({ text }) => /^\w+ /.test(text)).text;
+      const task = taskIn(messages);
       const [conduct] = task.split(" ");
-      life.isRefused ||= blow.kind === "key" && life.requests + 1 >= blow.at;
-      life.requests++;
+      // A key is refused at the door, and not for a request that a batch has taken in.
+      if (!tier) life.isRefused ||= blow.kind === "key" && life.requests + 1 >= blow.at;
+      if (!tier) life.requests++;
       await dawdle();
-      if (life.isRefused) return { fault: { status: 401 } };
-      if (TOOL_CALLS[conduct] && turn === 0) return { calls: [TOOL_CALLS[conduct]], usage: USAGE };
-      if (!failing || (conduct !== "refuses" && conduct !== "cutOff")) return { text: answerTo(task), usage: USAGE };
+      if (life.isRefused && !tier) return { fault: { status: 401 } };
+      const call = toolCallsFor(task)[conduct];
+      if (call && turn === 0) return { calls: [call], ...cost };
+      if (!failing || (conduct !== "refuses" && conduct !== "cutOff")) return { text: answerTo(task), ...cost };
       life.planned++;
+      everPlanned++;
       return conduct === "refuses" ? { stop: "refusal" } : { fault: "cut" };
     }
 
-    const tool = (name, traits) => defineTool({ name, description: name, execute: () => dawdle(), ...traits });
-    const runtime = await createRuntime({
-      store,
-      providers: [scriptedProvider(answer, { record: false, maxOutputTokens: 2000 })],
-      model: "scripted/one",
-      mode: kind === "mode" ? "workflow" : undefined,
-      agents: AGENTS,
-      tools: [tool("write"), tool("pay", { needsApproval: true })],
-      retry: { attempts: 1, delayMs: 1 },
-      onApproval: scenario.attended ? () => dawdle().then(() => ({ decision: "approve" })) : undefined,
-    });
-    const rows = [];
     const limits = {
       maxConcurrency: scenario.maxConcurrency,
       maxTokens: blow.kind === "budget" ? blow.at * 4000 : 1e9,
     };
-    const options = { ...KEY, limits, signal: life.cancel.signal, onRow: (row) => rows.push(row) };
+    const tool = (name, traits) => defineTool({ name, description: name, execute: () => dawdle(), ...traits });
+    const runtime = await createRuntime({
+      store,
+      providers: [vendor?.serve(life, { answer, blow, checkAlive, ...limits }) ?? scriptedProvider(answer, MODEL)],
+      model: "scripted/one",
+      mode: kind === "mode" ? "workflow" : undefined,
+      agents: AGENTS,
+      tools: [tool("write"), tool("pay", { needsApproval: true })],
+      // A request that expires in its batch takes an attempt.
+      retry: { attempts: vendor ? 8 : 1, delayMs: 1 },
+      batchPollMs: 2,
+      onApproval: scenario.attended ? () => dawdle().then(() => ({ decision: "approve" })) : undefined,
+    });
+    const rows = [];
+    const options = { ...KEY, ...choice, limits, signal: life.cancel.signal, onRow: (row) => rows.push(row) };
     const hasBegun = (await disk.read(KEY, { stream: "lead", types: ["turn-start"] })).length > 0;
     function start() {
       if (kind === "code") return runtime.workflow(functionOf(body), options);
@@ -119,9 +134,10 @@ export async function playWorkflow(scenario, folder) {
       return runtime.workflow(kind === "map" ? { map: { agent: "general", input: file } } : { script: file }, options);
     }
     const result = await start().catch((error) => (life.dead ? undefined : Promise.reject(error)));
-    if (result?.status === "waiting")
+    if (result?.pending?.some(({ kind }) => kind !== "batch"))
       await runtime.approve(KEY.sessionId).catch((error) => assert.ok(life.dead, error));
     await runtime.close();
+    await vendor?.afterProcess(life.dead ? undefined : result);
 
     if (kind === "map" && result?.output) {
       assert.deepEqual(
@@ -150,9 +166,10 @@ export async function playWorkflow(scenario, folder) {
     return children.length;
   }
 
-  function checkResult({ result, value, expected, planned, isRefused, cancel }, { blow }) {
-    const { status, limit, failure, lost = [] } = result;
-    count(failure === "auth" ? "key" : status);
+  function checkResult({ result, value, expected, planned, isRefused, cancel }, { blow, choice }) {
+    const { status, limit, failure, lost = [], pending = [] } = result;
+    const awaitsBatch = pending.some(({ kind }) => kind === "batch");
+    count(failure === "auth" || (awaitsBatch && isRefused) ? "key" : awaitsBatch ? "detached" : status);
     count("lost", lost.length);
     assert.ok(lost.length <= planned, `an agent that could complete was given as lost: ${JSON.stringify(lost)}`);
     const causes = {
@@ -160,13 +177,13 @@ export async function playWorkflow(scenario, folder) {
       failed: planned > 0 || isRefused,
       cancelled: cancel.signal.aborted,
       limit: blow.kind === "budget" && limit === "tokens",
-      waiting: !scenario.attended,
+      waiting: awaitsBatch ? choice?.detach || isRefused : !scenario.attended,
     };
     assert.ok(causes[status], `it ended as ${status} for no cause: ${result.reason}`);
     if (status === "completed") assert.deepEqual(kind === "mode" ? JSON.parse(result.text) : value, expected);
   }
 
-  const calm = { blow: { kind: "none" }, failing: false };
+  const calm = { blow: { kind: "none" }, failing: false, choice: vendor && { tier: "batch" } };
   for (let [number, unsettled] = [0, 0]; ; number++) {
     assert.ok(number < MOST_PROCESSES, "it never completed");
     const plan = scenario.processes[number] ?? calm;
@@ -176,9 +193,10 @@ export async function playWorkflow(scenario, folder) {
       count("edits");
     }
     const life = await runProcess(plan);
-    isDisturbed ||= life.planned > 0;
+    isDisturbed ||= everPlanned > 0;
     // A refusal that was stored just before a crash or a stop ends its agent only in the next process.
-    life.planned += unsettled;
+    // One in a batch may be collected by any later process.
+    life.planned = vendor ? everPlanned : life.planned + unsettled;
     unsettled = life.dead || life.isRefused || !["completed", "failed"].includes(life.result.status) ? life.planned : 0;
     await checkChildren();
     if (life.dead) count("crashed");
@@ -188,6 +206,9 @@ export async function playWorkflow(scenario, folder) {
     const again = await runProcess(calm);
     checkResult(again, calm);
     assert.equal(again.requests, 0, "a workflow that had completed made calls again");
+    const isDropped = (task) =>
+      !statements.some(({ id }) => task.includes(` ${id}`)) || (isDisturbed && kind !== "code" && / dice /.test(task));
+    vendor?.checkBill(isDropped);
     return { ...counts, agents: await checkChildren() };
   }
 }
