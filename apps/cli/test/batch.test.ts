@@ -70,7 +70,8 @@ test("--detach submits and exits, show says what is waited for, and resume colle
   const { stdout } = await convoke(["show", "s"]);
   expect(stdout).toContain(`Waiting for ${waitedFor}\nTo collect: convoke resume s`);
   expect(stdout).not.toContain("Stopped");
-  expect((await convoke(["resume", "s", "--detach"], { env: { ANTHROPIC_API_KEY: "another" } })).code).toBe(2);
+  const refused = await convoke(["resume", "s", "--detach"], { env: { ANTHROPIC_API_KEY: "another" } });
+  expect([refused.code, refused.stderr]).toEqual([2, expect.not.stringContaining("No item completed")]);
   await sim.batches[0].release();
   expect((await convoke(["resume", "s"])).code).toBe(0);
   expect(outputsIn(dir)).toEqual(ITEMS.map((item) => `tag of ${item}`));

@@ -91,6 +91,8 @@ test.each([
 test("a batch is not blamed for its misses, or for the request that wrote its prompt", async () => {
   const missed = reply({ inputTokens: 1e5, tier: "batch", priceFactor: 0.5 });
   expect((await billOf(reply({ cacheWriteTokens: 1e5 }), missed, missed)).avoidable).toEqual([]);
+  const warmUp = reply({ cacheWriteTokens: 1e5 }, { type: "side-call", purpose: "cache-warm-up" });
+  expect((await billOf(warmUp)).avoidable).toEqual([]);
 });
 
 test("tokens of an unknown price are counted, and no dollars are made up for them", async () => {

@@ -89,7 +89,10 @@ export function createBill(factsOf: FactsOf = modelFacts()): BillBuilder {
     saved.cache += costIf({ ...standard, ...uncached, longCacheWriteTokens: 0 }) - atStandard;
 
     if (factor > 1) addWaste("surcharge", forTokens - forTokens / factor);
-    if (factor >= 1 && HAS_BATCHES.test(call.model)) addWaste("standard-tier", forTokens * BATCH_DISCOUNT);
+    // A detached turn may have nothing else on its bill yet.
+    const isForBatch = call.type === "side-call" && call.purpose === "cache-warm-up";
+    if (factor >= 1 && !isForBatch && HAS_BATCHES.test(call.model))
+      addWaste("standard-tier", forTokens * BATCH_DISCOUNT);
     if (call.type === "retry") addWaste("failed-attempts", cost);
     const previous = last.get(call.runId)?.prompt;
     const miss = call.type === "reply" && missOf(used, previous ?? 0);

@@ -147,12 +147,16 @@ export async function mapPlan(
     const most = hasBranches ? Math.max(maxConcurrency, MAX_FOLDERS) : Number.POSITIVE_INFINITY;
     const concurrency = Math.min(agentsAtOnce(execution.run), most);
     const backpressure = concurrency + MAX_ROWS_AHEAD;
+    let isWaiting = false;
     for await (const row of pMapIterable(firstOf(input, rows), rowOf, { concurrency, backpressure })) {
+      isWaiting ||= row.status === "waiting";
       writer?.write(row);
       await onRow?.(row, { out });
     }
     const isWritten = await writer?.close();
-    if (isWritten === false) execution.run.warn(`No item completed, so ${options.out} keeps its earlier rows.`);
+    // A scheduled job that looks at its batch would else be warned each time, though nothing has gone wrong.
+    if (isWritten === false && !isWaiting)
+      execution.run.warn(`No item completed, so ${options.out} keeps its earlier rows.`);
     const scale = items / completed;
     const projected = { tokens: Math.round(tokens * scale), cost: cost === undefined ? undefined : cost * scale };
     return {
