@@ -59,18 +59,7 @@ describe.skipIf(!CHROMIUM)("convoke ui in Chromium", () => {
   test("says which batch a session waits for, and collects it", async () => {
     const files = { ...FILES, "convoke.json": '{ "batchPollMs": 40 }' };
     const made = await project(files, ["Collected."], { batch: { hold: true } });
-    await made.convoke([
-      "map",
-      "writer",
-      "a.txt",
-      "--out",
-      "out.jsonl",
-      "--session",
-      "s",
-      "--tier",
-      "batch",
-      "--detach",
-    ]);
+    await made.convoke("map writer a.txt --out out.jsonl --session s --tier batch --detach".split(" "));
     const [batch] = made.sim.batches;
     const page = await (await serve(made)).open("/sessions/s");
     await shows(page.getByRole("status"), new RegExp(`waits for a batch of 1 request .*${batch.id}`));

@@ -8,6 +8,8 @@ import {
   findRuns,
   followLog,
   followSession,
+  IN_BATCH,
+  isInBatch,
   isItem,
   itemName,
   labelOf,
@@ -15,6 +17,7 @@ import {
   readProgress,
   type SessionReading,
   type SessionState,
+  summaryLines,
   type TrackedRun,
   viewRun,
 } from "@convoke/server/overview";
@@ -24,7 +27,6 @@ import type { CommonFlags } from "../flags.js";
 import { sameFlags, sessionArguments } from "../hints.js";
 import { withHistory } from "../history.js";
 import { count, print, printJson } from "../output.js";
-import { IN_BATCH, isInBatch, progressLines } from "../workflow/batch-waits.js";
 
 const MOST_LISTED = 20;
 const MOST_OPEN = 50;
@@ -60,12 +62,6 @@ function runLine(run: TrackedRun, activity: Activity, progress?: Progress): stri
   return `${itemName(run.start)}  ${state}${view.reason ? `: ${plainLine(view.reason, 200)}` : ""}`;
 }
 
-/** The last note of a process that has died says nothing of what goes on now. */
-async function progressOf(journal: Journal, { driven }: Activity): Promise<Progress | undefined> {
-  const progress = await readProgress(journal, driven);
-  return progress && !driven ? { ...progress, inBatch: undefined, runningIds: undefined } : progress;
-}
-
 /** One match is shown with its whole task and answer, and several as a list to choose from. */
 async function showAgent(journal: Journal, activity: Activity, query: string, { json }: CommonFlags): Promise<void> {
   const found = await findRuns(journal, query, MOST_LISTED + 1);
@@ -73,7 +69,7 @@ async function showAgent(journal: Journal, activity: Activity, query: string, { 
   if (!first) throw new ConvokeError("invalid_input", `No agent of this session matches "${plainLine(query)}".`);
   if (json)
     return printJson({ agents: found.map((run) => ({ ...viewRun(run, activity), label: labelOf(run.start) })) });
-  const progress = await progressOf(journal, activity);
+  const progress = await readProgress(journal, activity.driven);
   if (found.length > 1) {
     const more = found.length > MOST_LISTED ? ["There are more. Add words to narrow them down."] : [];
     return print([...found.slice(0, MOST_LISTED).map((run) => runLine(run, activity, progress)), ...more].join("\n"));
@@ -132,9 +128,9 @@ export function show(flags: CommonFlags, sessionId: string, ...words: string[]):
       await showAgent(journal, activity, words.join(" "), flags);
       return 0;
     }
-    const progress = await progressOf(journal, activity);
+    const progress = await readProgress(journal, activity.driven);
     // A workflow's summary is printed before the session is read, which takes seconds if it is huge.
-    if (progress && !flags.json) print(progressLines(progress).join("\n"));
+    if (progress && !flags.json) print(summaryLines(progress).join("\n"));
     const reading = await followSession(store, key, { completed: MOST_LISTED, failed: MOST_LISTED })();
     const { session } = reading;
     if (progress) await showWorkflow(journal, reading, progress, flags);

@@ -2,9 +2,9 @@
 import { BATCH_NOTES, type BatchRecord, describeBatches } from "@convoke/batch";
 import { type EntryOf, LEAD_RUN, type RunEvent } from "@convoke/core";
 import { plainLine } from "@convoke/core/helpers";
+import { isInBatch } from "@convoke/server/overview";
 import type { Progress as WorkflowProgress } from "@convoke/workflow";
 import { createProgress, type Progress } from "../progress.js";
-import { isInBatch } from "../workflow/batch-waits.js";
 import { workflowLines } from "../workflow/lines.js";
 import { followAgents } from "./agents.js";
 import { drawingSize, openScreen, type Screen } from "./screen.js";

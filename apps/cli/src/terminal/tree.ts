@@ -1,10 +1,9 @@
 // The table of agents: a pure function from a view to lines.
 import { cacheHitRate, type Usage } from "@convoke/core";
 import { addUsage, NO_USAGE, plainLine, totalTokens, withCommas } from "@convoke/core/helpers";
-import type { RunView, SessionReading } from "@convoke/server/overview";
+import { IN_BATCH, type RunView, type SessionReading } from "@convoke/server/overview";
 import { formatCost } from "@convoke/task-store";
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { IN_BATCH } from "../workflow/batch-waits.js";
 import { fit, paint, type Size, type Style } from "./style.js";
 
 type State = RunView["state"] | typeof IN_BATCH;

@@ -1,8 +1,7 @@
 import { plainLine } from "@convoke/core/helpers";
-import { countsText, paceText, phasesOf } from "@convoke/server/overview";
+import { countsText, inBatchText, paceText, phasesOf } from "@convoke/server/overview";
 import type { PhaseProgress, Progress } from "@convoke/workflow";
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { inBatchText } from "../workflow/batch-waits.js";
 import { fit, paint, type Size } from "./style.js";
 
 function bar({ total, done, failed }: PhaseProgress, width: number): string {
@@ -31,6 +30,6 @@ export function workflowFrame(progress: Progress, { columns, rows }: Size): stri
   const lines = bars.map(
     (each) => `${fit(each.title, titleWidth)}  ${bar(each, barWidth)}  ${each.total > 0 ? countsText(each) : ""}`,
   );
-  const pace = [`${progress.running} running`, ...inBatchText(progress), paceText(progress)].filter(Boolean).join(", ");
+  const pace = [`${progress.running} running`, inBatchText(progress), paceText(progress)].filter(Boolean).join(", ");
   return [...lines, pace].slice(0, rows).map((line) => fit(line, columns));
 }

@@ -1,11 +1,10 @@
 // The permanent lines of a workflow. Their number, and the memory that they need, do not grow with its items.
 import { type EntryOf, LEAD_RUN, type RunEvent } from "@convoke/core";
 import { plainLine, plainText } from "@convoke/core/helpers";
-import { isItem, itemName } from "@convoke/server/overview";
+import { isItem, itemName, progressText, summaryLines } from "@convoke/server/overview";
 import { visible } from "@convoke/tool-filter";
 import { LOG, PROGRESS, type Progress } from "@convoke/workflow";
 import { wasShown } from "../ask.js";
-import { progressLines } from "./batch-waits.js";
 
 const EVERY_MS = 10_000;
 const MAX_FAILURES = 100;
@@ -54,12 +53,12 @@ export function workflowLines(write: (line: string) => void, periodic: boolean):
       progressAt ||= event.at;
       if (!periodic || !(progress.running || progress.inBatch) || event.at - progressAt < EVERY_MS) return;
       progressAt = event.at;
-      write(progressLines(progress)[0]);
+      write(progressText(progress));
     } else if (event.type === "tool-start" && event.name === "run_script" && !wasShown(event.callId)) {
       const { script } = event.input as { script: string };
       write(`The lead runs this script:\n${visible(script.trimEnd()).replace(/^/gm, "  | ")}`);
     } else if (progress && endsWorkflow(event)) {
-      for (const line of progressLines(progress)) write(line);
+      for (const line of summaryLines(progress)) write(line);
       progress = undefined;
     }
   }

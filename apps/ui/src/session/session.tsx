@@ -1,11 +1,10 @@
 import type { RunRow, SessionTables, SummaryRow } from "@convoke/server/protocol";
-import { type ReactNode, useMemo } from "react";
+import type { ReactNode } from "react";
 import { durationText, numberText } from "../format.js";
 import { type Tables, useFeed, useNow, useSearch } from "../hooks.js";
 import { Await, Badge, Empty, Facts, FailedAgents, linkTo, Tab } from "../parts.js";
 import { dataPath, post } from "../server.js";
 import { AgentPanel } from "./agent-panel.js";
-import { countInBatch, withBatchWaits } from "./batch-waits.js";
 import { Board, Mail } from "./board.js";
 import { Requests } from "./requests.js";
 import { Resume } from "./resume.js";
@@ -65,9 +64,7 @@ function View({
   tables,
   isStale,
 }: SessionRoute & { tables: Tables<SessionTables>; isStale: boolean }): ReactNode {
-  const { requests = [], tasks = [], peers = [], mail = [], summary: [summary] = [], workflow } = tables;
-  const inBatch = countInBatch(tables);
-  const runs = useMemo(() => withBatchWaits(tables), [tables]);
+  const { runs = [], requests = [], tasks = [], peers = [], mail = [], summary: [summary] = [], workflow } = tables;
   const listed = runs.find((run) => run.id === (runId ?? runs[0]?.id));
   const found = useSearch<RunRow>(dataPath(id, "runs"), summary?.unlisted && !listed ? runId : undefined);
   const answering = useAnswering(id, requests);
@@ -106,7 +103,7 @@ function View({
         <div className="split">
           <div className="column">
             {asking}
-            {workflow?.[0] && <Workflow workflow={workflow[0]} inBatch={inBatch} />}
+            {workflow?.[0] && <Workflow workflow={workflow[0]} />}
             <Timeline sessionId={id} unlisted={unlisted} runs={runs} lead={lead} selectedId={selected?.id} />
           </div>
           {selected ? (

@@ -26,8 +26,8 @@ function Bar({ counts: { title, total, done, failed }, children }: { counts: Cou
 }
 
 /** The summary of a session's last workflow: its phases, cost, time left and log. */
-export function Workflow({ workflow, inBatch }: { workflow: WorkflowRow; inBatch: number }): ReactNode {
-  const { title, phases, running, reused, pace, log } = workflow;
+export function Workflow({ workflow }: { workflow: WorkflowRow }): ReactNode {
+  const { title, phases, running, inBatch, reused, pace, log } = workflow;
   const facts = [
     running > 0 && `${numberText(running)} running`,
     inBatch > 0 && `${numberText(inBatch)} waiting for a batch`,

@@ -3,9 +3,11 @@ export { followSessions } from "./list.js";
 export { findRuns, type TrackedRun } from "./runs.js";
 export { followSession, type RunView, type SessionReading, type SessionState, viewRun } from "./session.js";
 export { type Activity, readActivity } from "./state.js";
-export { followLog, readProgress } from "./workflow-notes.js";
+export { followLog, isInBatch, readProgress } from "./workflow-notes.js";
 export {
   countsText,
+  IN_BATCH,
+  inBatchText,
   isItem,
   itemName,
   labelOf,

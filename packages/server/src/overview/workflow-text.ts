@@ -35,12 +35,17 @@ export function paceText({ usage, secondsLeft }: Progress): string {
   return [tokens > 0 && spent, secondsLeft && `about ${timeText(secondsLeft)} left`].filter(Boolean).join(", ");
 }
 
+export const IN_BATCH = "waiting for a batch";
+
+export const inBatchText = ({ inBatch }: Progress): string => (inBatch ? `${withCommas(inBatch)} ${IN_BATCH}` : "");
+
 export function progressText(progress: Progress): string {
   const { title, running, reused } = progress;
   const facts = [
     countsText(progress),
     reused > 0 && `${withCommas(reused)} reused`,
     running > 0 && `${withCommas(running)} running`,
+    inBatchText(progress),
     paceText(progress),
   ];
   return `${plainLine(title, 60)}: ${facts.filter(Boolean).join(", ")}`;

@@ -3,8 +3,9 @@ import { openJournal, type SessionKey, type Store } from "@convoke/core";
 import { plainLine } from "@convoke/core/helpers";
 import { permissionModeIn } from "@convoke/core/services";
 import type { ApprovalRequest } from "@convoke/tool-filter";
+import type { Progress } from "@convoke/workflow";
 import { followSession, type SessionReading } from "../overview/session.js";
-import { followLog, readProgress } from "../overview/workflow-notes.js";
+import { followLog, isInBatch, readProgress } from "../overview/workflow-notes.js";
 import { paceText, phasesOf } from "../overview/workflow-text.js";
 import type { Raise, RequestRow, RunRow, SessionTables, SummaryRow, Update, WorkflowRow } from "../protocol/index.js";
 import { followBoard } from "./board.js";
@@ -33,6 +34,7 @@ export function sessionFeed(
   const patchRuns = createPatcher<RunRow>((row) => row);
   const patchRequests = createPatcher<RequestRow>(({ id }) => id);
   const requestRows = new WeakMap<ApprovalRequest, RequestRow>();
+  const rowsInBatch = new WeakMap<RunRow, RunRow>();
   let sent: SessionReading | undefined;
 
   async function summaryRow(reading: SessionReading, runs: readonly RunRow[]): Promise<SummaryRow> {
@@ -51,12 +53,19 @@ export function sessionFeed(
     };
   }
 
-  async function workflowRows(driven: boolean): Promise<WorkflowRow[]> {
-    const progress = await readProgress(journal, driven);
+  async function workflowRows(progress: Progress | undefined): Promise<WorkflowRow[]> {
     if (!progress) return [];
-    const { total, done, failed, running, reused } = progress;
+    const { total, done, failed, running, inBatch = 0, reused } = progress;
     const texts = { title: plainLine(progress.title), pace: paceText(progress), log: await readLog() };
-    return [{ id: "workflow", total, done, failed, running, reused, phases: phasesOf(progress), ...texts }];
+    return [{ id: "workflow", total, done, failed, running, inBatch, reused, phases: phasesOf(progress), ...texts }];
+  }
+
+  /** A row stays the same object until it changes, so that it is sent only once. */
+  function withBatchWait(row: RunRow, progress: Progress | undefined): RunRow {
+    if (!isInBatch({ role: row.role, state: row.state, runId: row.id }, progress)) return row;
+    const marked = rowsInBatch.get(row) ?? { ...row, state: "waiting", notes: ["It waits for a batch.", ...row.notes] };
+    rowsInBatch.set(row, marked);
+    return marked;
   }
 
   function waiting({ requests, runs }: SessionReading): RequestRow[] {
@@ -74,13 +83,14 @@ export function sessionFeed(
       const reading = await read();
       if (reading === sent) return {};
       sent = reading;
-      const runs = runRows(reading);
+      const progress = await readProgress(journal, reading.driven);
+      const runs = runRows(reading).map((row) => withBatchWait(row, progress));
       return {
         summary: patchSummary([await summaryRow(reading, runs)]),
         requests: patchRequests(waiting(reading)),
         ...(await board(runs)),
         runs: patchRuns(runs),
-        workflow: patchWorkflow(await workflowRows(reading.driven)),
+        workflow: patchWorkflow(await workflowRows(progress)),
       };
     },
   };

@@ -175,6 +175,8 @@ export interface Counts {
 /** The session's last workflow. */
 export interface WorkflowRow extends Row, Counts {
   readonly running: number;
+  /** The agents that wait for a vendor's batch. They are not among `running`. */
+  readonly inBatch: number;
   /** Those of `done` that were finished before a resume. */
   readonly reused: number;
   /** The cost so far and the time left, in words. */
