@@ -7,15 +7,21 @@ import { scan } from "@convoke/core/helpers";
 import TinyQueue from "tinyqueue";
 import { DELIVERIES, type Delivery } from "./notes.js";
 
-/** A delivery of an earlier execution, with its place and time in the journal. */
-export type Recorded = Delivery & { readonly seq: number; readonly at: number };
-
-/** Hands the result over. It gives false if the result turned out to be of no use, so that the clock stays. */
-type Deliver = () => boolean | Promise<boolean>;
-
-interface Due {
+/** Where a delivery stands in the journal, and what the code's clock and count of tokens showed with it. */
+interface Moment {
   readonly seq: number;
   readonly at: number;
+  /** Stored, since a replay leaves out the calls that were lost, and those that followed from them. */
+  readonly spent?: number;
+}
+
+/** A delivery of an earlier execution. */
+export type Recorded = Delivery & Moment;
+
+/** Hands the result over. It gives false if the result turned out to be of no use, so that the clock and the count stay. */
+type Deliver = () => boolean | Promise<boolean>;
+
+interface Due extends Moment {
   readonly deliver: Deliver;
 }
 
@@ -23,12 +29,14 @@ export interface Deliveries {
   readonly seed: number;
   /** When the last result was first delivered. */
   now(): number;
+  /** How many tokens were spent by then. */
+  spent(): number;
   /** Gives the last delivery of this call, and forgets it. After an error it gives none, since none can be replayed. */
   take(key: string): Recorded | undefined;
   /** Calls `deliver` when it is the turn of this earlier delivery. */
   replay(recorded: Recorded, deliver: Deliver): void;
-  /** Stores a new delivery, and calls `deliver` after all that can be replayed. */
-  record(delivery: Delivery, deliver: Deliver): void;
+  /** Stores a new delivery, and calls `deliver` after all that can be replayed. `tokens` is what its call took. */
+  record(delivery: Delivery, deliver: Deliver, tokens?: number): void;
   /** Has `onIdle` called again, once there is nothing to deliver. */
   wake(): void;
 }
@@ -37,12 +45,14 @@ export interface DeliveryOptions {
   readonly stream: string;
   /** Resolves once the code has reacted to all that it was given. */
   settled(): Promise<void>;
+  /** The tokens of the results that this execution has delivered. */
+  tokensSoFar(): number;
   onIdle(): void;
   onError(error: unknown): void;
 }
 
 export async function openDeliveries({ id, journal }: Run, options: DeliveryOptions): Promise<Deliveries> {
-  const { stream, settled, onIdle, onError } = options;
+  const { stream, settled, tokensSoFar, onIdle, onError } = options;
   const earlier = new Map<string, Recorded>();
   let origin: { seed: number; at: number } | undefined;
   for await (const entries of scan(journal, { stream })) {
@@ -58,21 +68,35 @@ export async function openDeliveries({ id, journal }: Run, options: DeliveryOpti
   }
 
   const due = new TinyQueue<Due>([], (a, b) => a.seq - b.seq);
-  const unwritten: { delivery: Delivery; deliver: Deliver }[] = [];
-  let now = origin.at;
+  const unwritten: { delivery: Delivery; deliver: Deliver; tokens: number }[] = [];
+  let [now, spent] = [origin.at, 0];
   let [isWorking, isBroken] = [false, false];
 
   async function store(): Promise<Due[]> {
     const batch = unwritten.splice(0);
-    const entries = batch.map(({ delivery }) => DELIVERIES.entry(delivery));
-    const stored = (await journal.append(stream, id, entries)) ?? [];
-    return stored.map(({ seq, at }, index) => ({ seq, at, deliver: batch[index]?.deliver as Deliver }));
+    let sum = tokensSoFar();
+    const notes = batch.map(({ delivery, tokens }) => {
+      sum += tokens;
+      return { ...delivery, spent: sum };
+    });
+    const stored =
+      (await journal.append(
+        stream,
+        id,
+        notes.map((note) => DELIVERIES.entry(note)),
+      )) ?? [];
+    return stored.map(({ seq, at }, index) => ({
+      seq,
+      at,
+      spent: notes[index]?.spent,
+      deliver: batch[index]?.deliver as Deliver,
+    }));
   }
 
-  async function handOver({ at, deliver }: Due): Promise<void> {
-    const before = now;
-    now = Math.max(now, at);
-    if (!(await deliver())) now = before;
+  async function handOver(next: Due): Promise<void> {
+    const before = [now, spent] as const;
+    [now, spent] = [Math.max(now, next.at), Math.max(spent, next.spent ?? 0)];
+    if (!(await next.deliver())) [now, spent] = before;
   }
 
   async function work(): Promise<void> {
@@ -106,17 +130,18 @@ export async function openDeliveries({ id, journal }: Run, options: DeliveryOpti
   return {
     seed: origin.seed,
     now: () => now,
+    spent: () => Math.max(spent, tokensSoFar()),
     take(key) {
       const recorded = earlier.get(key);
       earlier.delete(key);
       return isBroken ? undefined : recorded;
     },
-    replay({ seq, at }, deliver) {
-      due.push({ seq, at, deliver });
+    replay(recorded, deliver) {
+      due.push({ ...recorded, deliver });
       wake();
     },
-    record(delivery, deliver) {
-      unwritten.push({ delivery, deliver });
+    record(delivery, deliver, tokens = 0) {
+      unwritten.push({ delivery, deliver, tokens });
       wake();
     },
     wake,

@@ -53,6 +53,7 @@ export async function execute<Output>(
   const deliveries = await openDeliveries(run, {
     stream: `workflow/${scope}`,
     settled: plan.settled ?? (() => setImmediate()),
+    tokensSoFar: () => totalTokens(progress.usage()),
     onIdle() {
       if (open.size > 0 && open.size === paused.size) {
         stopWith({ status: "waiting", reason: new WaitingError([...pending]).message });
@@ -140,9 +141,8 @@ export async function execute<Output>(
       const result = await resultOf(call, end, false);
       const versions =
         call.version && (await Promise.all([...new Set([undefined, end.branch])].map((at) => call.version?.(at))));
-      deliveries.record({ key, runId: end.runId, attempt, versions: versions as string[] | undefined }, () =>
-        hand(call, result, asked),
-      );
+      const delivery = { key, runId: end.runId, attempt, versions: versions as string[] | undefined };
+      deliveries.record(delivery, () => hand(call, result, asked), totalTokens(result.usage));
     } catch (error) {
       stopWith(stopOfError(error, maxAgents));
       asked.reject(stopping.signal.reason);
@@ -214,7 +214,7 @@ export async function execute<Output>(
     signal: stopping.signal,
     seed: deliveries.seed,
     now: deliveries.now,
-    spentTokens: () => totalTokens(progress.usage()),
+    spentTokens: deliveries.spent,
     agent,
     step,
     phase(title) {

@@ -1,8 +1,15 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { lintScripts } from "@convoke/workflow/script";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { sessionId, setup, workspaceWith } from "./setup.js";
+
+// So that a test can let a long timer pass at once.
+vi.mock("node:timers/promises", async (load) => {
+  const timers = await load<typeof import("node:timers/promises")>();
+  return { ...timers, setTimeout: vi.fn(timers.setTimeout) };
+});
 
 const META = 'export const meta = { name: "job", description: "A job" };\n';
 
@@ -68,6 +75,48 @@ test("the clock, random numbers, timers and the order of results replay", async 
   asked();
   expect((await run()).output).toEqual(output);
   expect(asked()).toEqual([]);
+});
+
+test("trying a lost agent again changes no other item's random numbers, clock or budget", async () => {
+  let isBroken = true;
+  const { run, asked } = await withScript(
+    `return pipeline([0, 1, 2, 3, 4, 5],
+      (item) => agent("find " + item).then(String),
+      () => new Promise((resolve) => setTimeout(resolve, 1)),
+      (_, item) => agent(["fix", item, Math.random(), Date.now(), budget.spent()].join(" ")));`,
+    (task) => (task === "find 0" && isBroken ? { stop: "refusal" } : task),
+  );
+  const first = await run();
+  expect(new Set(first.output.map((task) => task.split(" ")[2])).size).toBe(6);
+  asked();
+  isBroken = false;
+  const { output } = await run();
+  expect(asked()).toEqual(["find 0", expect.stringMatching(/^fix 0 /)]);
+  expect(output.slice(1)).toEqual(first.output.slice(1));
+  expect((await run()).output).toEqual(output);
+  expect(asked()).toEqual([]);
+});
+
+test.for([
+  ["edited", "a"],
+  ["lost", "b"],
+])("a timeout that has passed before does not beat a call that was %s", async ([how, firstTask]) => {
+  let isFirst = true;
+  const { run, asked } = await withScript(
+    `const call = parallel([() => agent(args)]);
+    const timeout = new Promise((resolve) => setTimeout(resolve, 60000, "late"));
+    const [answer] = await Promise.race([call, timeout]);
+    if (answer !== "did b") await timeout;
+    return answer;`,
+    (task) => (isFirst && how === "lost" ? { stop: "refusal" } : `did ${task}`),
+  );
+  const original = vi.mocked(sleep).getMockImplementation();
+  vi.mocked(sleep).mockImplementation((ms, ...rest) => original(isFirst && ms === 60000 ? 0 : ms, ...rest));
+  onTestFinished(() => vi.mocked(sleep).mockReset());
+  await run(firstTask);
+  asked();
+  isFirst = false;
+  expect([(await run("b")).output, (await run("b")).output, asked()]).toEqual(["did b", "did b", ["b"]]);
 });
 
 test("a lost agent is a null, and the workflow fails with its value", async () => {

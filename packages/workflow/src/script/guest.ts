@@ -3,21 +3,44 @@
  *
  * It gives `start`, `receive` and `collect`, which take and give JSON. What the script asks for gathers in an outbox,
  * which counts against its memory. The only thing of the host that it holds is `abort`, which ends the sandbox.
+ *
+ * Each item of `parallel` or `pipeline` is a strand, with random numbers and timers of its own. So an item that takes
+ * another course on a resume, as when its lost agent now answers, changes nothing for the others.
  */
 export const GUEST: string = `(abort) => {
   "use strict";
   const { parse, stringify } = JSON;
   const waiting = new Map();
   let [outbox, lastId, spent, maxRequests] = [[], 0, 0, 0];
+  /** The strand whose code is running. A result wakes the one that asked for it. */
+  let strand;
+
+  // Mulberry32, so that a resume draws the same numbers whatever version of the engine it runs on.
+  const mix = (state) => {
+    let mixed = Math.imul(state ^ (state >>> 15), 1 | state);
+    mixed = (mixed + Math.imul(mixed ^ (mixed >>> 7), 61 | mixed)) ^ mixed;
+    return (mixed ^ (mixed >>> 14)) >>> 0;
+  };
+  const advance = (state, steps) => (state + Math.imul(steps, 0x6d2b79f5)) | 0;
+  const strandOf = (parent, name, seed) => ({ parent, name, seed, draws: 0, forks: 0 });
 
   const send = (request) => {
     if (outbox.length >= maxRequests) abort("flood");
     outbox.push(stringify(request));
   };
-  const ask = (request) =>
+  const askAs = (id, request, resolve) => {
+    send({ ...request, id, strand: strand.name });
+    waiting.set(id, { resolve, strand });
+  };
+  const ask = (request) => new Promise((resolve) => askAs(++lastId, request, resolve));
+  const agent = (prompt, options) =>
     new Promise((resolve) => {
-      send({ ...request, id: ++lastId });
-      waiting.set(lastId, resolve);
+      const id = ++lastId;
+      askAs(id, { type: "agent", prompt, options }, (answer) => {
+        for (let each = strand; each; each = each.parent) each.calls.delete(id);
+        resolve(answer);
+      });
+      for (let each = strand; each; each = each.parent) (each.calls ??= new Set()).add(id);
     });
   const describe = (error) => ({ message: String(error), stack: String(error?.stack ?? "") });
   const orNull = async (work) => {
@@ -27,6 +50,19 @@ export const GUEST: string = `(abort) => {
       send({ type: "caught", ...describe(error) });
       return null;
     }
+  };
+  const fork = async (items, work) => {
+    const parent = strand;
+    const number = ++parent.forks;
+    const seed = mix(advance(parent.seed, -number));
+    const results = items.map((item, index) => {
+      strand = strandOf(parent, parent.name + " " + number + "." + index, mix(advance(seed, index)));
+      return orNull(() => work(item, index));
+    });
+    strand = parent;
+    const values = await Promise.all(results);
+    strand = parent;
+    return values;
   };
   const listOf = (items, name) => {
     if (Array.isArray(items)) return items;
@@ -41,28 +77,28 @@ export const GUEST: string = `(abort) => {
   const workflow = async (which, args) => run(await ask({ type: "load", which }), args, tooDeep);
 
   const dialect = {
-    agent: (prompt, options) => ask({ type: "agent", prompt, options }),
-    parallel: async (thunks) =>
-      Promise.all(listOf(thunks, "parallel").map((thunk) => orNull(typeof thunk === "function" ? thunk : () => thunk))),
+    agent,
+    parallel: async (thunks) => fork(listOf(thunks, "parallel"), (thunk) => (typeof thunk === "function" ? thunk() : thunk)),
     pipeline: async (items, ...stages) =>
-      Promise.all(
-        listOf(items, "pipeline").map((item, index) =>
-          orNull(async () => {
-            let value = item;
-            for (const stage of stages) {
-              if (value === null) break;
-              value = await stage(value, item, index);
-            }
-            return value;
-          }),
-        ),
-      ),
+      fork(listOf(items, "pipeline"), async (item, index) => {
+        const own = strand;
+        let value = item;
+        for (const stage of stages) {
+          if (value === null) break;
+          strand = own;
+          value = await stage(value, item, index);
+        }
+        return value;
+      }),
     phase: (title) => send({ type: "phase", text: String(title).slice(0, 200) }),
     log,
     console: { log, info: log, warn: log, error: log, debug: log },
     setTimeout(callback, ms, ...values) {
-      ask({ type: "timer", ms: Number(ms) || 0 }).then(() => orNull(() => callback(...values)));
-      return lastId;
+      const [id, delay] = [++lastId, Number(ms) || 0];
+      const fire = () => orNull(() => callback(...values));
+      const due = () => askAs(id, { type: "due", ms: delay, calls: [...(strand.calls ?? [])] }, fire);
+      askAs(id, { type: "timer", ms: delay }, due);
+      return id;
     },
     clearTimeout(id) {
       if (waiting.delete(id)) send({ type: "clear", id });
@@ -73,15 +109,9 @@ export const GUEST: string = `(abort) => {
     start(json, main) {
       const given = parse(json);
       const { total } = given;
-      let { seed } = given;
+      strand = strandOf(undefined, "", given.seed);
       maxRequests = given.maxRequests;
-      // Mulberry32, so that a resume draws the same numbers whatever version of the engine it runs on.
-      Math.random = () => {
-        seed = (seed + 0x6d2b79f5) | 0;
-        let mixed = Math.imul(seed ^ (seed >>> 15), 1 | seed);
-        mixed = (mixed + Math.imul(mixed ^ (mixed >>> 7), 61 | mixed)) ^ mixed;
-        return ((mixed ^ (mixed >>> 14)) >>> 0) / 4294967296;
-      };
+      Math.random = () => mix(advance(strand.seed, ++strand.draws)) / 4294967296;
       const remaining = () => (total === null ? Infinity : Math.max(0, total - spent));
       Object.assign(globalThis, dialect, { budget: { total, spent: () => spent, remaining } });
       run(main, given.args, workflow)
@@ -90,10 +120,11 @@ export const GUEST: string = `(abort) => {
     },
     receive(json, main) {
       const reply = parse(json);
-      const resolve = waiting.get(reply.id);
+      const asked = waiting.get(reply.id);
       waiting.delete(reply.id);
       spent = reply.spent;
-      resolve?.(main ?? reply.value);
+      strand = asked?.strand ?? strand;
+      asked?.resolve(main ?? reply.value);
     },
     collect() {
       const requests = "[" + outbox.join(",") + "]";

@@ -1,7 +1,7 @@
 // Runs a script: what it asks for in the sandbox becomes calls of an execution.
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { withCommas } from "@convoke/core/helpers";
-import type { AgentFor } from "../call.js";
+import { type AgentFor, digestOf } from "../call.js";
 import { type Execution, MAX_AGENTS_OF_SCRIPT, type Plan } from "../plan.js";
 import { optionsReader } from "./options.js";
 import type { Script } from "./parse.js";
@@ -46,6 +46,10 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
     const optionsOf = optionsReader(lead, agentFor);
     const ended = Promise.withResolvers<unknown>();
     const timers = new Map<number, AbortController>();
+    /** The timers whose time has passed in this execution. */
+    const waitedOut = new Set<number>();
+    /** What each call of an agent asks for. */
+    const calls = new Map<number, string>();
     /** The requests that will be answered. */
     const open = new Set<number>();
     let [otherWaits, caught, hasStarted] = [0, 0, false];
@@ -60,34 +64,47 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
     /** The stop has ended the script already. */
     const afterStop = (): void => {};
 
-    function wait({ id, ms }: Request): void {
+    function callAgent({ id, prompt, options: given }: Request): void {
+      if (typeof prompt !== "string") throw new Error("agent() takes the task as a string.");
+      const options = optionsOf(given);
+      calls.set(id, digestOf([prompt, { ...options, label: undefined, phase: undefined }]));
+      const call = execution.agent(prompt, options);
+      call.then(({ status, output }) => answer(id, status === "completed" ? output : null), afterStop);
+    }
+
+    /**
+     * A timer is a step, so that it keeps its place among the results, and a resume does not wait again. When it is due,
+     * a second step names the calls that it overtakes. If those are others than before, as after an edit or a lost agent,
+     * it waits anew. Otherwise a timeout would beat each new call at once.
+     */
+    function wait({ type, id, ms, strand, calls: overtaken }: Request): void {
       const cleared = new AbortController();
       timers.set(id, cleared);
       const delay = Math.min(Math.max(Number(ms), 0), LONGEST_TIMER_MS);
-      // As a step, so that it keeps its place among the results, and a resume does not wait again.
-      const waited = execution.step(`timer ${delay}`, () => sleep(delay, undefined, { signal: cleared.signal }));
+      const before = type === "due" ? ` before ${[overtaken].flat().map((call) => calls.get(Number(call)))}` : "";
+      const waited = execution.step(`timer ${delay}${strand}${before}`, async () => {
+        if (!waitedOut.has(id)) await sleep(delay, undefined, { signal: cleared.signal });
+        waitedOut.add(id);
+      });
       waited.then(() => answer(id), afterStop).finally(() => timers.delete(id));
     }
 
     /** As a step too, since results may be on their way to the script, and a replay must see the same order. */
-    function startInner(id: number, inner: Script): void {
-      execution.step("inner workflow", () => {}).then(() => answer(id, undefined, inner), afterStop);
+    function startInner({ id, strand }: Request, inner: Script): void {
+      execution.step(`inner workflow${strand}`, () => {}).then(() => answer(id, undefined, inner), afterStop);
     }
 
     function handle(request: Request): void {
       const { type, id } = request;
-      if (type === "agent" || type === "timer" || type === "load") open.add(id);
+      if (type === "agent" || type === "timer" || type === "due" || type === "load") open.add(id);
       if ((type === "timer" || type === "load") && ++otherWaits > MAX_OTHER_WAITS) {
         stop(`has set more than ${withCommas(MAX_OTHER_WAITS)} timers and inner workflows. Is a loop endless?`);
-      } else if (type === "agent") {
-        if (typeof request.prompt !== "string") throw new Error("agent() takes the task as a string.");
-        const call = execution.agent(request.prompt, optionsOf(request.options));
-        call.then(({ status, output }) => answer(id, status === "completed" ? output : null), afterStop);
-      } else if (type === "timer") wait(request);
+      } else if (type === "agent") callAgent(request);
+      else if (type === "timer" || type === "due") wait(request);
       else if (type === "clear" && timers.has(id)) {
         open.delete(id);
         timers.get(id)?.abort();
-      } else if (type === "load") startInner(id, load(request.which));
+      } else if (type === "load") startInner(request, load(request.which));
       else if (type === "phase") execution.phase(String(request.text));
       else if (type === "log") execution.log(String(request.text));
       else if (type === "return") ended.resolve(request.value);
