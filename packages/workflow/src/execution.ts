@@ -12,10 +12,12 @@ import { type AgentFor, type AgentOptions, type Call, callPreparer, digestOf } f
 import { openDeliveries, type Recorded } from "./deliveries.js";
 import { type CallResult, type Execution, type Plan, type Report, type Stop, WorkflowStopped } from "./plan.js";
 import { trackProgress } from "./progress.js";
+import { stillUnmerged } from "./unmerged.js";
 import { outcomeOf, resultOf, stopOfError, stopWatcher, tooManyAgents } from "./verdicts.js";
 
 export interface ExecutionOptions {
   readonly agentFor: AgentFor;
+  readonly workspace?: string;
   /** Executions with one scope share their finished calls. It is the `callId` of their children. */
   readonly scope: string;
 }
@@ -24,7 +26,7 @@ export interface ExecutionOptions {
 export async function execute<Output>(
   run: Run,
   plan: Plan<Output>,
-  { agentFor, scope }: ExecutionOptions,
+  { agentFor, workspace, scope }: ExecutionOptions,
 ): Promise<Report<Output>> {
   const { maxAgents } = run.settings.limits;
   const since = run.entries.at(-1)?.seq ?? 0;
@@ -249,7 +251,8 @@ export async function execute<Output>(
     progress: await progress.close(),
     outcome: outcomeOf(output, stop, [...pending], report.lost),
     output,
-    ...report,
+    lost: report.lost,
+    unmerged: await stillUnmerged(run, report.unmerged, workspace),
   };
 }
 

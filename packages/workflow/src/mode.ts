@@ -79,7 +79,7 @@ export function workflowMode({ workspace, agentFor }: SourceContext): Mode {
         return plan.run(execution);
       },
     };
-    const report = await execute(run, announced, { agentFor, scope: await scopeFor(context, fresh) });
+    const report = await execute(run, announced, { agentFor, workspace, scope: await scopeFor(context, fresh) });
     const { status, text, pending = [] } = report.outcome;
     if (status === "cancelled") run.signal.throwIfAborted();
     if (status === "waiting") throw new WaitingError(pending);

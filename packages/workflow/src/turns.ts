@@ -86,13 +86,13 @@ const IN_CODE =
   "This session runs a workflow that is a function of a program. Run that program again with this session.";
 
 export function workflows(given: WorkflowsOptions): Workflows {
-  const { store, agentFor } = given;
+  const { store, agentFor, workspace } = given;
 
   async function drive(run: Run): Promise<Outcome> {
     const turn = run.transient[WORKFLOW] as PlannedTurn | undefined;
     if (!turn) throw new ConvokeError("invalid_input", IN_CODE);
     const { execute } = await import("./execution.js");
-    turn.report = await execute(run, turn.plan, { agentFor, scope: WORKFLOW });
+    turn.report = await execute(run, turn.plan, { agentFor, workspace, scope: WORKFLOW });
     const { outcome } = turn.report;
     if (outcome.status === "cancelled") run.signal.throwIfAborted();
     if (outcome.status === "waiting") return outcome;

@@ -45,6 +45,7 @@ test("agents in worktrees give typed answers, and their branches are named and c
 
   await runtime.run("Merge them.", { sessionId });
   expect(["a", "b"].map((name) => readFileSync(join(workspace, `${name}.txt`), "utf8"))).toEqual(["a", "b"]);
+  expect((await runtime.workflow(code, { sessionId })).unmerged).toEqual([]);
 });
 
 test("merging the branch of a file's agent does not count as a change to that file", async () => {
@@ -61,7 +62,7 @@ test("merging the branch of a file's agent does not count as a change to that fi
   for (const { branch } of unmerged) git("merge", "-q", "--no-edit", branch);
   asked();
   edit("b.js", "edited");
-  await runtime.resume(sessionId);
+  expect((await runtime.resume(sessionId)).unmerged).toMatchObject([{ label: "b.js" }]);
   expect([readFileSync(join(workspace, "a.js"), "utf8"), ...new Set(asked())]).toEqual(["ported", "b.js"]);
 });
 
