@@ -7,12 +7,21 @@ import { scan } from "@convoke/core/helpers";
 import TinyQueue from "tinyqueue";
 import { DELIVERIES, type Delivery } from "./notes.js";
 
+/** What a note says of how its result was handed over. */
+interface Extras {
+  /** The tokens spent by then. Stored, since a replay leaves out lost calls and those that followed from them. */
+  readonly spent?: number;
+  /** It came in one turn of the event loop with the one before. Code that waits for the next turn can tell. */
+  readonly joins?: true;
+}
+
 /** Where a delivery stands in the journal, and what the code's clock and count of tokens showed with it. */
 interface Moment {
   readonly seq: number;
   readonly at: number;
-  /** Stored, since a replay leaves out the calls that were lost, and those that followed from them. */
-  readonly spent?: number;
+  readonly spent: number;
+  /** The `seq` of the first of those that are handed over together. */
+  readonly group: number;
 }
 
 /** A delivery of an earlier execution. */
@@ -23,6 +32,7 @@ type Deliver = () => boolean | Promise<boolean>;
 
 interface Due extends Moment {
   readonly deliver: Deliver;
+  readonly ready?: Promise<unknown>;
 }
 
 export interface Deliveries {
@@ -33,8 +43,8 @@ export interface Deliveries {
   spent(): number;
   /** Gives the last delivery of this call, and forgets it. After an error it gives none, since none can be replayed. */
   take(key: string): Recorded | undefined;
-  /** Calls `deliver` when it is the turn of this earlier delivery. */
-  replay(recorded: Recorded, deliver: Deliver): void;
+  /** Calls `deliver` when it is the turn of this earlier delivery, and `ready` has resolved. */
+  replay(recorded: Recorded, deliver: Deliver, ready?: Promise<unknown>): void;
   /** Stores a new delivery, and calls `deliver` after all that can be replayed. `tokens` is what its call took. */
   record(delivery: Delivery, deliver: Deliver, tokens?: number): void;
   /** Has `onIdle` called again, once there is nothing to deliver. */
@@ -54,11 +64,17 @@ export interface DeliveryOptions {
 export async function openDeliveries({ id, journal }: Run, options: DeliveryOptions): Promise<Deliveries> {
   const { stream, settled, tokensSoFar, onIdle, onError } = options;
   const earlier = new Map<string, Recorded>();
+  let group = 0;
+  /** To be called in the order of the journal. */
+  function momentOf({ spent = 0, joins }: Extras, seq: number, at: number): Moment {
+    if (!joins) group = seq;
+    return { seq, at, spent, group };
+  }
   let origin: { seed: number; at: number } | undefined;
   for await (const entries of scan(journal, { stream })) {
     for (const { data, seq, at } of entries.filter(DELIVERIES.is)) {
       if ("seed" in data) origin = { seed: data.seed, at };
-      else earlier.set(data.key, { ...data, seq, at });
+      else earlier.set(data.key, { ...data, ...momentOf(data as Extras, seq, at) });
     }
   }
   if (!origin) {
@@ -72,47 +88,40 @@ export async function openDeliveries({ id, journal }: Run, options: DeliveryOpti
   let [now, spent] = [origin.at, 0];
   let [isWorking, isBroken] = [false, false];
 
-  async function store(): Promise<Due[]> {
+  async function store(): Promise<void> {
     const batch = unwritten.splice(0);
+    // With nothing left to replay, no result can come between these.
+    const isOneGroup = earlier.size === 0;
     let sum = tokensSoFar();
-    const notes = batch.map(({ delivery, tokens }) => {
+    const entries = batch.map(({ delivery, tokens }, index) => {
       sum += tokens;
-      return { ...delivery, spent: sum };
+      const note: Delivery & Extras = { ...delivery, spent: sum, joins: (isOneGroup && index > 0) || undefined };
+      return DELIVERIES.entry(note);
     });
-    const stored =
-      (await journal.append(
-        stream,
-        id,
-        notes.map((note) => DELIVERIES.entry(note)),
-      )) ?? [];
-    return stored.map(({ seq, at }, index) => ({
-      seq,
-      at,
-      spent: notes[index]?.spent,
-      deliver: batch[index]?.deliver as Deliver,
-    }));
+    const stored = (await journal.append(stream, id, entries)) ?? [];
+    for (const [index, { data, seq, at }] of stored.filter(DELIVERIES.is).entries()) {
+      due.push({ ...momentOf(data as Extras, seq, at), deliver: batch[index]?.deliver as Deliver });
+    }
   }
 
   async function handOver(next: Due): Promise<void> {
     const before = [now, spent] as const;
-    [now, spent] = [Math.max(now, next.at), Math.max(spent, next.spent ?? 0)];
+    [now, spent] = [Math.max(now, next.at), Math.max(spent, next.spent)];
     if (!(await next.deliver())) [now, spent] = before;
   }
 
   async function work(): Promise<void> {
     for (;;) {
       await settled();
-      const stored = due.length === 0 && unwritten.length > 0 ? await store() : [];
-      // With nothing left to replay, no result can come between these. Node lets the code react fully after each
-      // immediate, and runs them all in one turn of its loop, so the calls that follow share their journal writes.
-      if (earlier.size === 0 && due.length === 0 && stored.length > 1) {
-        await Promise.all(stored.map((each) => setImmediate(each).then(handOver)));
-        continue;
-      }
-      for (const each of stored) due.push(each);
-      const next = due.pop();
-      if (!next) break;
-      await handOver(next);
+      if (due.length === 0 && unwritten.length > 0) await store();
+      const first = due.pop();
+      if (!first) break;
+      const next = [first];
+      while (due.peek()?.group === first.group) next.push(due.pop() as Due);
+      await Promise.all(next.map(({ ready }) => ready));
+      // Node lets the code react fully after each immediate, and runs them all in one turn of its loop, so the calls
+      // that follow share their journal writes.
+      await (next.length === 1 ? handOver(first) : Promise.all(next.map((each) => setImmediate(each).then(handOver))));
     }
     isWorking = false;
     onIdle();
@@ -136,8 +145,8 @@ export async function openDeliveries({ id, journal }: Run, options: DeliveryOpti
       earlier.delete(key);
       return isBroken ? undefined : recorded;
     },
-    replay(recorded, deliver) {
-      due.push({ ...recorded, deliver });
+    replay(recorded, deliver, ready) {
+      due.push({ ...recorded, deliver, ready });
       wake();
     },
     record(delivery, deliver, tokens = 0) {

@@ -176,12 +176,13 @@ export async function execute<Output>(
         // Looked up at once, so that the reads of many calls overlap.
         const found = lookUp(call, recorded);
         found.catch(() => {});
-        deliveries.replay(recorded, async () => {
+        const deliver = async (): Promise<boolean> => {
           const result = await found;
           if (typeof result !== "number") return hand(call, result, asked);
           void start(call, key, result, asked);
           return false;
-        });
+        };
+        deliveries.replay(recorded, deliver, found);
       } else void start(call, key, 0, asked);
     } catch (error) {
       stopWith(stopOfError(error, maxAgents));

@@ -170,6 +170,22 @@ test("code reacts fully to each of many results that come together, as it does o
   expect(asked()).toEqual([]);
 });
 
+test("code that yields to the event loop finds the same results there on a replay", async () => {
+  const { runtime, asked } = await setup();
+  const code = async (w) => {
+    let seen = 0;
+    return w.map([...Array(10).keys()], async (item) => {
+      await w.agent(`item ${item}`);
+      seen += 1;
+      await new Promise((resolve) => setImmediate(resolve));
+      return w.agent(`${item} after ${seen}`);
+    });
+  };
+  const { output } = await runtime.workflow(code, { sessionId });
+  asked();
+  expect([(await runtime.workflow(code, { sessionId })).output, asked()]).toEqual([output, []]);
+});
+
 test("a call that needs approval waits while the others finish, and goes on once it is given", async () => {
   const pay = defineTool({ name: "pay", description: "Pays.", needsApproval: true, execute: () => "paid" });
   const answer = (task, { turn }) => (task === "b" && turn === 0 ? { calls: [{ name: "pay" }] } : `did ${task}`);
