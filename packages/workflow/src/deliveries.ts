@@ -5,15 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Run } from "@convoke/core";
 import { scan } from "@convoke/core/helpers";
 import TinyQueue from "tinyqueue";
-import { DELIVERIES, type Delivery } from "./notes.js";
-
-/** What a note says of how its result was handed over. */
-interface Extras {
-  /** The tokens spent by then. Stored, since a replay leaves out lost calls and those that followed from them. */
-  readonly spent?: number;
-  /** It came in one turn of the event loop with the one before. Code that waits for the next turn can tell. */
-  readonly joins?: true;
-}
+import { DELIVERIES, type Delivery, type Handover } from "./notes.js";
 
 /** Where a delivery stands in the journal, and what the code's clock and count of tokens showed with it. */
 interface Moment {
@@ -66,7 +58,7 @@ export async function openDeliveries({ id, journal }: Run, options: DeliveryOpti
   const earlier = new Map<string, Recorded>();
   let group = 0;
   /** To be called in the order of the journal. */
-  function momentOf({ spent = 0, joins }: Extras, seq: number, at: number): Moment {
+  function momentOf({ spent = 0, joins }: Handover, seq: number, at: number): Moment {
     if (!joins) group = seq;
     return { seq, at, spent, group };
   }
@@ -74,7 +66,7 @@ export async function openDeliveries({ id, journal }: Run, options: DeliveryOpti
   for await (const entries of scan(journal, { stream })) {
     for (const { data, seq, at } of entries.filter(DELIVERIES.is)) {
       if ("seed" in data) origin = { seed: data.seed, at };
-      else earlier.set(data.key, { ...data, ...momentOf(data as Extras, seq, at) });
+      else earlier.set(data.key, { ...data, ...momentOf(data, seq, at) });
     }
   }
   if (!origin) {
@@ -95,12 +87,11 @@ export async function openDeliveries({ id, journal }: Run, options: DeliveryOpti
     let sum = tokensSoFar();
     const entries = batch.map(({ delivery, tokens }, index) => {
       sum += tokens;
-      const note: Delivery & Extras = { ...delivery, spent: sum, joins: (isOneGroup && index > 0) || undefined };
-      return DELIVERIES.entry(note);
+      return DELIVERIES.entry({ ...delivery, spent: sum, joins: (isOneGroup && index > 0) || undefined });
     });
     const stored = (await journal.append(stream, id, entries)) ?? [];
     for (const [index, { data, seq, at }] of stored.filter(DELIVERIES.is).entries()) {
-      due.push({ ...momentOf(data as Extras, seq, at), deliver: batch[index]?.deliver as Deliver });
+      due.push({ ...momentOf(data as Handover, seq, at), deliver: batch[index]?.deliver as Deliver });
     }
   }
 

@@ -9,12 +9,20 @@ export type Delivery =
   /** A step's value, as `devalue` writes it. */
   | { readonly key: string; readonly value: string };
 
+/** What a note says of how its result was handed over. */
+export interface Handover {
+  /** The tokens spent by then. Stored, since a replay leaves out lost calls and those that followed from them. */
+  readonly spent?: number;
+  /** It came in one turn of the event loop with the one before. Code that waits for the next turn can tell. */
+  readonly joins?: true;
+}
+
 /** The first note of a stream of deliveries. Its time is where the workflow's clock starts. */
 export interface Origin {
   readonly seed: number;
 }
 
-export const DELIVERIES: Notes<Delivery | Origin> = builtInNotes("workflow");
+export const DELIVERIES: Notes<(Delivery & Handover) | Origin> = builtInNotes("workflow");
 
 export interface PhaseProgress {
   /** Empty for calls outside any phase. */

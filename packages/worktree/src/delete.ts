@@ -3,12 +3,13 @@ import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { type Journal, TREE_STREAM } from "@convoke/core";
 import { messageOf } from "@convoke/core/helpers";
+import { MERGE_NOTES } from "@convoke/core/services";
 import { listNames } from "./files.js";
 import { agentRootOf, indexFileOf } from "./layout.js";
 import { hasOwnCommits, onlyCopies, workIn } from "./leftovers.js";
 import { save, worktreeOf } from "./lifecycle.js";
 import { branchTip, mergedRef, setBranch, setRef } from "./repository.js";
-import { FOLDER_NOTES, MERGE_NOTES, sessionFolder, type Work, type WorkspacesOptions, workOf } from "./work.js";
+import { FOLDER_NOTES, sessionFolder, type Work, type WorkspacesOptions, workOf } from "./work.js";
 import { removeFolder, whyKept } from "./worktree.js";
 
 /** The work that is kept when a session is deleted. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { ConvokeError, isConvokeError, type Journal, type Run, type ToolOutput, TREE_STREAM } from "@convoke/core";
 import { ifPresent } from "@convoke/core/files";
 import { builtInNotes, errorOutput, messageOf, serially, toToolOutput } from "@convoke/core/helpers";
-import { EVIDENCE } from "@convoke/core/services";
+import { EVIDENCE, MERGE_NOTES, type MergeRecord } from "@convoke/core/services";
 import { STATUS_TYPES } from "@convoke/core/stores";
 import type { Worktree } from "./checkout.js";
 import { readConverted, readCopies } from "./copies.js";
@@ -17,15 +17,7 @@ import { type Changes, type MergeReport, type MergeStep, mergeChanges, withChang
 import { type Repository, tipOf, withPlainGit, workspaceTrees } from "./repository.js";
 import { sparseFiles } from "./sparse.js";
 import { findSuspectFiles } from "./suspect-files.js";
-import {
-  type FolderRecord,
-  folderRecordOf,
-  MERGE_NOTES,
-  type MergeRecord,
-  type Work,
-  type WorkspacesOptions,
-  workOf,
-} from "./work.js";
+import { type FolderRecord, folderRecordOf, type Work, type WorkspacesOptions, workOf } from "./work.js";
 import { hideMergedBranch, removeFolder, whyKept } from "./worktree.js";
 
 type FoundWork = Work & FolderRecord;

@@ -2,19 +2,9 @@
 
 import { hash } from "node:crypto";
 import { join } from "node:path";
-import type {
-  CatalogSource,
-  Entry,
-  EntryOf,
-  Journal,
-  Notes,
-  Run,
-  RunIdentity,
-  SessionKey,
-  ToolOutput,
-} from "@convoke/core";
+import type { CatalogSource, Entry, EntryOf, Journal, Notes, Run, RunIdentity, SessionKey } from "@convoke/core";
 import { builtInNotes } from "@convoke/core/helpers";
-import { type AccessRules, type RootOf, WORKSPACE_DATA } from "@convoke/core/services";
+import { type AccessRules, MERGE_NOTES, type RootOf, WORKSPACE_DATA } from "@convoke/core/services";
 import { agentRootOf } from "./layout.js";
 import type { RulesOf } from "./rules.js";
 
@@ -38,22 +28,6 @@ export interface WorkspacesOptions {
 export const FOLDER_NOTES: Notes<FolderRecord> = builtInNotes("workspace");
 export interface FolderRecord {
   readonly base?: string;
-}
-
-/** The merging run notes one of these for each `merge_work` call. */
-export const MERGE_NOTES: Notes<MergeRecord> = builtInNotes("merge");
-export interface MergeRecord {
-  readonly branch: string;
-  readonly callId: string;
-  /** The branch has been merged up to this commit. */
-  readonly tip?: string;
-  /** The other side's version of each file that was merged or reported as a conflict. */
-  readonly versions: readonly [name: string, version: string][];
-  /** True if the merge refused some files, and left them on the branch for the user. */
-  readonly hasRefused?: boolean;
-  /** The files that the merge reported as conflicts. */
-  readonly conflicts?: readonly string[];
-  readonly output: ToolOutput;
 }
 
 /** The files in which a run's merges have reported conflicts, relative to its root. */

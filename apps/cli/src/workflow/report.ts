@@ -11,7 +11,9 @@ const MAX_BRANCHES = 20;
 /** The vendors cache no shorter prompt. */
 const MIN_CACHED_TOKENS = 1024;
 
-const WITH_GIT = "`git merge` serves too if you had no uncommitted files. A branch has those in a commit of their own.";
+const WITH_GIT =
+  "`git merge` serves too if you had no uncommitted files. A branch has those in a commit of their own, " +
+  "and lacks changes to submodules and LFS files.";
 
 export const isWorkflow = (result: RunResult): result is Result => "lost" in result;
 

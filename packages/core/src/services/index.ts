@@ -8,6 +8,7 @@ import type { Tool, ToolContext } from "../tool.js";
 
 export { provideAnswers, whenAnswered } from "./answers.js";
 export { type CommandHook, HOOK_EVENTS, type TrustedHook } from "./hooks.js";
+export { MERGE_NOTES, type MergeRecord } from "./merges.js";
 export {
   isPlanning,
   type ModeChoice,
