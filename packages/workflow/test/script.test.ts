@@ -97,6 +97,16 @@ test("trying a lost agent again changes no other item's random numbers, clock or
   expect(asked()).toEqual([]);
 });
 
+test("a parallel that is added above another changes none of its random numbers", async () => {
+  const { run, asked } = await withScript(
+    `if (args) await parallel([() => agent("new")]);
+    return parallel([1, 2, 3].map(() => () => agent("draw " + Math.random())));`,
+  );
+  const { output } = await run(false);
+  expect(new Set(asked()).size).toBe(3);
+  expect([(await run(true)).output, asked()]).toEqual([output, ["new"]]);
+});
+
 test.for([
   ["edited", "a"],
   ["lost", "b"],

@@ -11,7 +11,7 @@ export const GUEST: string = `(abort) => {
   "use strict";
   const { parse, stringify } = JSON;
   const waiting = new Map();
-  let [outbox, lastId, spent, maxRequests] = [[], 0, 0, 0];
+  let [outbox, lastId, spent, maxRequests, seed] = [[], 0, 0, 0, 0];
   /** The strand whose code is running. A result wakes the one that asked for it. */
   let strand;
 
@@ -22,25 +22,19 @@ export const GUEST: string = `(abort) => {
     return (mixed ^ (mixed >>> 14)) >>> 0;
   };
   const advance = (state, steps) => (state + Math.imul(steps, 0x6d2b79f5)) | 0;
-  const strandOf = (parent, name, seed) => ({ parent, name, seed, draws: 0, forks: 0 });
+  /** \`within\` has the ids of the strand and of those around it. */
+  const strandOf = (fork, index) => ({ fork, index, within: [++lastId, ...(fork?.parent.within ?? [])], draws: 0, forks: 0 });
+  /** What a strand is known by on a resume. A fork is numbered only when needed, so that others may come and go. */
+  const placeOf = ({ fork, index }) => (fork ? [...placeOf(fork.parent), (fork.number ??= ++fork.parent.forks), index] : []);
 
   const send = (request) => {
     if (outbox.length >= maxRequests) abort("flood");
     outbox.push(stringify(request));
   };
-  const askAs = (id, request, resolve) => {
-    send({ ...request, id, strand: strand.name });
-    waiting.set(id, { resolve, strand });
-  };
-  const ask = (request) => new Promise((resolve) => askAs(++lastId, request, resolve));
-  const agent = (prompt, options) =>
+  const ask = (request) =>
     new Promise((resolve) => {
-      const id = ++lastId;
-      askAs(id, { type: "agent", prompt, options }, (answer) => {
-        for (let each = strand; each; each = each.parent) each.calls.delete(id);
-        resolve(answer);
-      });
-      for (let each = strand; each; each = each.parent) (each.calls ??= new Set()).add(id);
+      send({ ...request, id: ++lastId, within: strand.within });
+      waiting.set(lastId, { resolve, strand });
     });
   const describe = (error) => ({ message: String(error), stack: String(error?.stack ?? "") });
   const orNull = async (work) => {
@@ -51,12 +45,11 @@ export const GUEST: string = `(abort) => {
       return null;
     }
   };
-  const fork = async (items, work) => {
+  const forEach = async (items, work) => {
     const parent = strand;
-    const number = ++parent.forks;
-    const seed = mix(advance(parent.seed, -number));
+    const fork = { parent };
     const results = items.map((item, index) => {
-      strand = strandOf(parent, parent.name + " " + number + "." + index, mix(advance(seed, index)));
+      strand = strandOf(fork, index);
       return orNull(() => work(item, index));
     });
     strand = parent;
@@ -74,13 +67,13 @@ export const GUEST: string = `(abort) => {
   const tooDeep = async () => {
     throw new Error("A workflow that another one runs cannot run a third");
   };
-  const workflow = async (which, args) => run(await ask({ type: "load", which }), args, tooDeep);
+  const workflow = async (which, args) => run(await ask({ type: "load", which, place: placeOf(strand) }), args, tooDeep);
 
   const dialect = {
-    agent,
-    parallel: async (thunks) => fork(listOf(thunks, "parallel"), (thunk) => (typeof thunk === "function" ? thunk() : thunk)),
+    agent: (prompt, options) => ask({ type: "agent", prompt, options }),
+    parallel: async (thunks) => forEach(listOf(thunks, "parallel"), (thunk) => (typeof thunk === "function" ? thunk() : thunk)),
     pipeline: async (items, ...stages) =>
-      fork(listOf(items, "pipeline"), async (item, index) => {
+      forEach(listOf(items, "pipeline"), async (item, index) => {
         const own = strand;
         let value = item;
         for (const stage of stages) {
@@ -94,11 +87,8 @@ export const GUEST: string = `(abort) => {
     log,
     console: { log, info: log, warn: log, error: log, debug: log },
     setTimeout(callback, ms, ...values) {
-      const [id, delay] = [++lastId, Number(ms) || 0];
-      const fire = () => orNull(() => callback(...values));
-      const due = () => askAs(id, { type: "due", ms: delay, calls: [...(strand.calls ?? [])] }, fire);
-      askAs(id, { type: "timer", ms: delay }, due);
-      return id;
+      ask({ type: "timer", ms: Number(ms) || 0, place: placeOf(strand) }).then(() => orNull(() => callback(...values)));
+      return lastId;
     },
     clearTimeout(id) {
       if (waiting.delete(id)) send({ type: "clear", id });
@@ -109,9 +99,12 @@ export const GUEST: string = `(abort) => {
     start(json, main) {
       const given = parse(json);
       const { total } = given;
-      strand = strandOf(undefined, "", given.seed);
-      maxRequests = given.maxRequests;
-      Math.random = () => mix(advance(strand.seed, ++strand.draws)) / 4294967296;
+      ({ seed, maxRequests } = given);
+      strand = strandOf();
+      Math.random = () => {
+        strand.seed ??= placeOf(strand).reduce((state, step) => mix(advance(state, -1 - step)), seed);
+        return mix(advance(strand.seed, ++strand.draws)) / 4294967296;
+      };
       const remaining = () => (total === null ? Infinity : Math.max(0, total - spent));
       Object.assign(globalThis, dialect, { budget: { total, spent: () => spent, remaining } });
       run(main, given.args, workflow)

@@ -1,8 +1,9 @@
 // Runs a script: what it asks for in the sandbox becomes calls of an execution.
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { withCommas } from "@convoke/core/helpers";
-import { type AgentFor, digestOf } from "../call.js";
+import type { AgentFor } from "../call.js";
 import { type Execution, MAX_AGENTS_OF_SCRIPT, type Plan } from "../plan.js";
+import { trackOpenCalls } from "./open-calls.js";
 import { optionsReader } from "./options.js";
 import type { Script } from "./parse.js";
 import { type Fault, MAX_COMPUTE_SECONDS, MAX_MEMORY_MB, openSandbox, type Request, type Sandbox } from "./sandbox.js";
@@ -46,10 +47,7 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
     const optionsOf = optionsReader(lead, agentFor);
     const ended = Promise.withResolvers<unknown>();
     const timers = new Map<number, AbortController>();
-    /** The timers whose time has passed in this execution. */
-    const waitedOut = new Set<number>();
-    /** What each call of an agent asks for. */
-    const calls = new Map<number, string>();
+    const openCalls = trackOpenCalls();
     /** The requests that will be answered. */
     const open = new Set<number>();
     let [otherWaits, caught, hasStarted] = [0, 0, false];
@@ -64,12 +62,15 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
     /** The stop has ended the script already. */
     const afterStop = (): void => {};
 
-    function callAgent({ id, prompt, options: given }: Request): void {
+    function callAgent(request: Request): void {
+      const { id, prompt } = request;
       if (typeof prompt !== "string") throw new Error("agent() takes the task as a string.");
-      const options = optionsOf(given);
-      calls.set(id, digestOf([prompt, { ...options, label: undefined, phase: undefined }]));
-      const call = execution.agent(prompt, options);
-      call.then(({ status, output }) => answer(id, status === "completed" ? output : null), afterStop);
+      const options = optionsOf(request.options);
+      const close = openCalls.add(request, [prompt, { ...options, label: undefined, phase: undefined }]);
+      execution.agent(prompt, options).then(({ status, output }) => {
+        close();
+        answer(id, status === "completed" ? output : null);
+      }, afterStop);
     }
 
     /**
@@ -77,30 +78,33 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
      * a second step names the calls that it overtakes. If those are others than before, as after an edit or a lost agent,
      * it waits anew. Otherwise a timeout would beat each new call at once.
      */
-    function wait({ type, id, ms, strand, calls: overtaken }: Request): void {
+    function wait(request: Request): void {
+      const { id, ms, place } = request;
       const cleared = new AbortController();
       timers.set(id, cleared);
       const delay = Math.min(Math.max(Number(ms), 0), LONGEST_TIMER_MS);
-      const before = type === "due" ? ` before ${[overtaken].flat().map((call) => calls.get(Number(call)))}` : "";
-      const waited = execution.step(`timer ${delay}${strand}${before}`, async () => {
-        if (!waitedOut.has(id)) await sleep(delay, undefined, { signal: cleared.signal });
-        waitedOut.add(id);
-      });
-      waited.then(() => answer(id), afterStop).finally(() => timers.delete(id));
+      const name = `timer ${delay} at ${place}`;
+      let passed: Promise<void> | undefined;
+      const pass = (): Promise<void> => (passed ??= sleep(delay, undefined, { signal: cleared.signal }));
+      execution
+        .step(name, pass)
+        .then(() => execution.step(`${name} before ${openCalls.beside(request)}`, pass))
+        .then(() => answer(id), afterStop)
+        .finally(() => timers.delete(id));
     }
 
     /** As a step too, since results may be on their way to the script, and a replay must see the same order. */
-    function startInner({ id, strand }: Request, inner: Script): void {
-      execution.step(`inner workflow${strand}`, () => {}).then(() => answer(id, undefined, inner), afterStop);
+    function startInner({ id, place }: Request, inner: Script): void {
+      execution.step(`inner workflow at ${place}`, () => {}).then(() => answer(id, undefined, inner), afterStop);
     }
 
     function handle(request: Request): void {
       const { type, id } = request;
-      if (type === "agent" || type === "timer" || type === "due" || type === "load") open.add(id);
+      if (type === "agent" || type === "timer" || type === "load") open.add(id);
       if ((type === "timer" || type === "load") && ++otherWaits > MAX_OTHER_WAITS) {
         stop(`has set more than ${withCommas(MAX_OTHER_WAITS)} timers and inner workflows. Is a loop endless?`);
       } else if (type === "agent") callAgent(request);
-      else if (type === "timer" || type === "due") wait(request);
+      else if (type === "timer") wait(request);
       else if (type === "clear" && timers.has(id)) {
         open.delete(id);
         timers.get(id)?.abort();

@@ -10,7 +10,7 @@ export const MAX_COMPUTE_SECONDS = 10;
 
 /** What a script asks of the host. Any field may hold any JSON, since the script wrote it. */
 export interface Request {
-  readonly type: "agent" | "timer" | "due" | "clear" | "load" | "phase" | "log" | "caught" | "return" | "throw";
+  readonly type: "agent" | "timer" | "clear" | "load" | "phase" | "log" | "caught" | "return" | "throw";
   readonly id: number;
   readonly [field: string]: unknown;
 }
