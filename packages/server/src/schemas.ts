@@ -45,6 +45,7 @@ export const RESULT = z.object({
   output: z.unknown().optional().describe("The answer's value, if the application gave the turn a schema."),
   reason: z.string().optional().describe("Why the turn did not complete."),
   limit: z.string().optional(),
+  budget: z.enum(["turn", "agent", "key"]).optional().describe("Whose budget has run out."),
   pending: z.array(REQUEST),
   usage: z.looseObject({}).optional().describe("Only for a caller with `showDetails`."),
 });

@@ -43,11 +43,11 @@ export function resultView(
   user: User,
   usage?: Usage,
 ): SessionResult {
-  const { text, output, limit } = outcome;
+  const { text, output, limit, budget } = outcome;
   const pending = requestsOf(outcome).map((request) => requestView(request, user));
   const details = user.showDetails && usage && { usage: { ...usage } };
   const [status, reason] = [statusOf(outcome), reasonOf(outcome, user)];
-  return { sessionId, status, text, output, reason, limit, pending, ...details };
+  return { sessionId, status, text, output, reason, limit, budget, pending, ...details };
 }
 
 /** A tool's error is written for the model. It may hold whatever the tool threw, or why a child's provider failed. */

@@ -114,8 +114,10 @@ test("steering counts towards a session's size", async () => {
   const { ann } = await app([], { runtime: model.runtime, limits: { sessionMessages: 2 } });
   const turn = ann.post("/sessions/s/messages", { content: "Go" });
   await expect.poll(model.calls).toBe(1);
-  expect((await ann.post("/sessions/s/steer", { content: "Left" })).delivered).toBe(true);
-  expect(await ann.post("/sessions/s/steer", { content: "Right" })).toMatchObject(FULL);
+  const steered = await Promise.all(
+    ["Left", "Right", "Up"].map((content) => ann.post("/sessions/s/steer", { content })),
+  );
+  expect(steered.filter(({ delivered }) => !delivered)).toMatchObject([FULL, FULL]);
   model.release();
   expect((await turn).status).toBe("completed");
 });

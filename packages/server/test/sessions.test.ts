@@ -108,7 +108,7 @@ test("a keyed budget from the application stops its user alone, and its key is n
   const models = { "scripted/one": { input: 1, output: 1 } };
   const { ann, as } = await app(desk, { runOptions, runtime: { models } });
   const stopped = await ann.post("/sessions", { content: "Hi" });
-  expect(stopped).toMatchObject({ status: "limit", reason: "The agent reached a limit: cost." });
+  expect(stopped).toMatchObject({ status: "limit", budget: "key", reason: "The agent reached a limit: cost." });
   expect(JSON.stringify(stopped)).not.toContain("secret");
   expect((await as("bob").post("/sessions", { content: "Hi" })).status).toBe("completed");
 });

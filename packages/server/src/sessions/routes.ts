@@ -1,8 +1,9 @@
 // The runtime's API as JSON and server-sent events. Every route here reaches only the caller's own sessions.
 import { newSessionId } from "@convoke/agent-loop";
 import { type ContentPart, LEAD_RUN, openJournal, type RunEvent, type SessionKey } from "@convoke/core";
-import { plainLine, toParts, waitUntil } from "@convoke/core/helpers";
+import { plainLine, serially, toParts, waitUntil } from "@convoke/core/helpers";
 import { PERMISSION_MODES } from "@convoke/core/services";
+import { sessionName } from "@convoke/core/stores";
 import * as z from "zod";
 import { ANSWER, recordAnswers } from "../answers.js";
 import { attachment, checkSize } from "../content.js";
@@ -231,14 +232,12 @@ export const sessionRoutes: readonly Route[] = [
       const { sessionId, userId } = key();
       const parts = partsOf(content);
       checkSize(parts, limits);
-      await checkSessionSize(
-        runtime.store,
-        key(),
-        parts,
-        limits,
-        driverIn(await lastOpening(runtime.store, key()))?.size,
-      );
-      return { delivered: await runtime.steer(sessionId, parts, { userId, runId }) };
+      // One at a time, so that messages which come together cannot all pass the check.
+      return serially(`steer ${sessionName(key())}`, async () => {
+        const known = driverIn(await lastOpening(runtime.store, key()))?.size;
+        await checkSessionSize(runtime.store, key(), parts, limits, known);
+        return { delivered: await runtime.steer(sessionId, parts, { userId, runId }) };
+      });
     },
   }),
   cancelRoute("cancelSession", "/sessions/{sessionId}/cancel"),
