@@ -2,6 +2,7 @@ import { AUTO_MODE, ConvokeError, type ModeRules } from "@convoke/core";
 
 const invalid = (message: string): ConvokeError => new ConvokeError("invalid_input", message);
 
+/** The frozen lists that have passed, since the gate asks at each call. */
 const checked = new WeakSet<readonly ModeRules[]>();
 
 /** Throws unless `modes` is a list of well-formed modes, no two of which share a name or a role. */
@@ -36,7 +37,7 @@ export function checkModeList(modes: readonly ModeRules[]): void {
     const stray = startedBy.find((toolName) => !toolNames.includes(toolName));
     if (stray) throw invalid(`The mode "${name}" is \`startedBy\` "${stray}", which is not one of its tools.`);
   }
-  checked.add(modes);
+  if (Object.isFrozen(modes)) checked.add(modes);
 }
 
 /** Throws `invalid_input`, naming the choices, unless a session can be given this mode. */

@@ -17,11 +17,12 @@ const GATE = "mode-gate";
 const CHOSEN = builtInNotes<string>(GATE);
 
 /**
- * Keeps a session to one of `modes`, and judges each call to a mode's tool and each new child, whatever tool asks for
+ * Keeps a session to one of the given modes, and judges each call to a mode's tool and each new child, whatever tool asks for
  * it. A session that is given no mode has the first. The gate only refuses: list the modes as plugins too.
  */
-export function modeGate(modes: readonly ModeRules[]): Plugin {
-  checkModeList(modes);
+export function modeGate(given: readonly ModeRules[]): Plugin {
+  checkModeList(given);
+  const modes = Object.freeze([...given]);
   const givenMode = (run: Pick<Run, "settings">): string => modeOf(run) ?? (modes[0] as ModeRules).name;
 
   function callerOf(run: Run): ModeCaller {
