@@ -3,7 +3,8 @@
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
+import { serially } from "@convoke/core/helpers";
 
 const MAX_SECONDS = 10;
 const MAX_HEAP_MB = 512;
@@ -27,8 +28,6 @@ parentPort.on("message", async (data) => {
 
 let thread: Worker | undefined;
 let idle: NodeJS.Timeout | undefined;
-/** Files take turns, so that many at once need no more memory than one, and each has its time to itself. */
-let queue: Promise<unknown> = Promise.resolve();
 
 function end(ended: Worker): void {
   if (thread === ended) thread = undefined;
@@ -40,6 +39,8 @@ function start(): Worker | undefined {
   try {
     const parser = pathToFileURL(createRequire(import.meta.url).resolve("unpdf")).href;
     const resourceLimits = { maxOldGenerationSizeMb: MAX_HEAP_MB };
+    // Loaded here, since most programs never see a PDF.
+    const { Worker } = process.getBuiltinModule("node:worker_threads");
     const started = new Worker(THREAD, { eval: true, workerData: parser, env: {}, execArgv: [], resourceLimits });
     return started.on("error", () => end(started));
   } catch {
@@ -79,10 +80,9 @@ async function countIn(worker: Worker, data: string): Promise<number> {
 
 /** `data` is base64. Rejects if the file cannot be opened. */
 export function countPages(data: string): Promise<number> {
-  const pages = queue.then(() => {
+  // Files take turns, so that many at once need no more memory than one, and each has its time to itself.
+  return serially(countPages, () => {
     thread ??= start();
     return thread ? countIn(thread, data) : countHere(data);
   });
-  queue = pages.catch(() => {});
-  return pages;
 }

@@ -73,13 +73,8 @@ function addReply(repeats: Repeats, { message }: EntryOf<"reply">): void {
 /** Brings `repeats` up to date. `waiting` names the tools that wait for news. */
 export function countRepeats(repeats: Repeats, entries: readonly Entry[], waiting: ReadonlySet<string>): void {
   // Each turn begins the count anew, so a long session's earlier turns are not hashed.
-  const from =
-    repeats.read ||
-    Math.max(
-      0,
-      entries.findLastIndex(({ type }) => type === "turn-start"),
-    );
-  for (const entry of entries.slice(from)) {
+  const from = repeats.read || entries.findLastIndex(({ type }) => type === "turn-start");
+  for (const entry of entries.slice(Math.max(from, 0))) {
     if (entry.type === "reply") addReply(repeats, entry);
     else if (entry.type === "tool-start") Object.assign(repeats.open.get(entry.callId) ?? {}, { start: entry });
     else if (entry.type === "tool-result") addResult(repeats, entry, waiting);
