@@ -8,12 +8,12 @@ import {
   type TierName,
   turnState,
 } from "@convoke/core";
-import { batchesOfTurn, messageOf, tierOf } from "@convoke/core/helpers";
+import { batchesOfTurn, messageOf, tierOf, WARM_UP } from "@convoke/core/helpers";
 import { cancelBatches, isOnlyClosing } from "./cancel.js";
 import { unansweredItem } from "./items.js";
 import { createPace, type Pace } from "./pace.js";
 import { BATCH } from "./records.js";
-import { CHEAPER_AT_ONCE, checkTier, describeLack, WARM_UP } from "./tier.js";
+import { CHEAPER_AT_ONCE, checkTier, describeLack } from "./tier.js";
 import type { Waves } from "./waves.js";
 
 /** How long a warm-up may wait, in first waits between polls. It may be waiting for budget that a whole wave holds. */

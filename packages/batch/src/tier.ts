@@ -4,9 +4,6 @@ import { tierOf } from "@convoke/core/helpers";
 export const TIERS = ["standard", "batch", "flex"] as const;
 export type TierChoice = (typeof TIERS)[number];
 
-/** The purpose of the call that writes a wave's shared prefix to the cache. */
-export const WARM_UP = "cache-warm-up";
-
 /** Thrown by a call that would cost more in a batch, to have it made outside one. */
 export const CHEAPER_AT_ONCE: Error = new Error("The request costs less in the standard tier.");
 

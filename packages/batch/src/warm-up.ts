@@ -1,8 +1,7 @@
 // Writes a prefix that a wave shares to the cache, once, before the wave.
 import { type Journal, LEAD_RUN, type ModelCall, type Notes, type Run } from "@convoke/core";
-import { builtInNotes } from "@convoke/core/helpers";
+import { builtInNotes, WARM_UP } from "@convoke/core/helpers";
 import { prefixOf } from "./measures.js";
-import { WARM_UP } from "./tier.js";
 
 const WARM_NOTES: Notes<{ readonly prefix: string; readonly until: number }> = builtInNotes(WARM_UP);
 

@@ -1,5 +1,5 @@
 import { type Entry, type EntryOf, type Journal, LEAD_RUN, type Usage } from "@convoke/core";
-import { addUsage, NO_USAGE, promptTokens, scan, totalTokens, USUAL_RATES } from "@convoke/core/helpers";
+import { addUsage, NO_USAGE, promptTokens, scan, totalTokens, USUAL_RATES, WARM_UP } from "@convoke/core/helpers";
 import { type FactsOf, modelFacts } from "../facts.js";
 import { BILL_PARTS, type BillPartName, costsOf, type Rates, ratesFor, SEARCH_PRICE } from "../price.js";
 import { missOf, WASTE_TEXTS, type Waste, type WasteKind } from "./waste.js";
@@ -89,8 +89,8 @@ export function createBill(factsOf: FactsOf = modelFacts()): BillBuilder {
     saved.cache += costIf({ ...standard, ...uncached, longCacheWriteTokens: 0 }) - atStandard;
 
     if (factor > 1) addWaste("surcharge", forTokens - forTokens / factor);
-    // A detached turn may have nothing else on its bill yet.
-    const isForBatch = call.type === "side-call" && call.purpose === "cache-warm-up";
+    // A batch's warm-up must be sent in the standard tier, so its price is no waste.
+    const isForBatch = call.type === "side-call" && call.purpose === WARM_UP;
     if (factor >= 1 && !isForBatch && HAS_BATCHES.test(call.model))
       addWaste("standard-tier", forTokens * BATCH_DISCOUNT);
     if (call.type === "retry") addWaste("failed-attempts", cost);

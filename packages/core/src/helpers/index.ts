@@ -47,7 +47,7 @@ export {
 export { labelAnswers, offerAnswer, REFERENCES, referencesOf } from "./references.js";
 export { serially } from "./serially.js";
 export { plainLine, plainText, shellWord } from "./terminal.js";
-export { agentsAtOnce, batchesOf, batchesOfTurn, discountOf, tierOf } from "./tiers.js";
+export { agentsAtOnce, batchesOf, batchesOfTurn, discountOf, tierOf, WARM_UP } from "./tiers.js";
 export { decodeArguments, repairArguments } from "./tool-arguments.js";
 export { argumentsOf, lastReplyOf, rewriteCall, toolCallsIn } from "./tool-calls.js";
 export { foldName, toolNamesFor } from "./tool-names.js";

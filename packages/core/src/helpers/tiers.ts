@@ -12,6 +12,9 @@ const WAVE_AGENTS = 10_000;
 /** The same where each request is a batch of its own, which is polled on its own. */
 const WINDOW_AGENTS = 500;
 
+/** The purpose of the call that writes a wave's shared prefix to the cache. */
+export const WARM_UP = "cache-warm-up";
+
 /** The tier of a turn, unless that is the standard one. */
 export function tierOf({ options }: Settings): TierName | undefined {
   return options?.tier === "batch" || options?.tier === "flex" ? options.tier : undefined;
