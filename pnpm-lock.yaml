@@ -539,9 +539,6 @@ importers:
       mitt:
         specifier: ^3.0.1
         version: 3.0.1
-      unpdf:
-        specifier: 'catalog:'
-        version: 3.1.0
     devDependencies:
       '@convoke/presets':
         specifier: workspace:*
@@ -623,6 +620,9 @@ importers:
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
+      unpdf:
+        specifier: 'catalog:'
+        version: 3.1.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -1223,9 +1223,6 @@ importers:
       undici:
         specifier: ^8.14.1
         version: 8.14.1
-      unpdf:
-        specifier: 'catalog:'
-        version: 3.1.0
     devDependencies:
       '@convoke/presets':
         specifier: workspace:*

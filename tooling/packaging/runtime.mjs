@@ -102,9 +102,21 @@ export async function runtimeAlone() {
       }
     }
     for (const main of ["pdf.js", join(deployed, "dist/pdf.js")]) assert.equal(await node(main), "Hi. 1\n");
-    // With no parser for a thread to load, the bundle's own copy opens the file.
+    // Where the parser is not installed, the thread loads the bundle's own copy.
     rmSync(join(deployed, "node_modules/unpdf"), { recursive: true });
-    assert.equal(await node(join(deployed, "dist/pdf.js")), "Hi. 0\n");
+    assert.equal(await node(join(deployed, "dist/pdf.js")), "Hi. 1\n");
+    const outfile = join(deployed, "dist/one-file.js");
+    await build({
+      absWorkingDir: folder,
+      entryPoints: ["pdf.js"],
+      bundle: true,
+      platform: "node",
+      format: "esm",
+      outfile,
+    });
+    await assert.rejects(node(outfile), { stderr: /unpdf is not installed where this program runs/ });
+    cpSync(join(folder, "node_modules/unpdf"), join(deployed, "node_modules/unpdf"), { recursive: true });
+    assert.equal(await node(outfile), "Hi. 1\n");
     await install(
       folder,
       ["core", "providers-http", "providers-anthropic"].map((name) => tarballOf(`@convoke/${name}`)),

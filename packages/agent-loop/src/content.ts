@@ -10,7 +10,7 @@ import {
   PDF_TYPE,
   withCommas,
 } from "@convoke/core/helpers";
-import { countPages } from "./pdf-pages.js";
+import { parsePdf } from "@convoke/core/pdf";
 
 const NOT_BASE64 = /[^A-Za-z0-9+/=]/;
 
@@ -30,7 +30,7 @@ async function checkFile(part: FilePart): Promise<FilePart> {
   if (bytes > PDF_LIMITS.bytes) {
     throw new Error(`it has ${withCommas(bytes)} bytes, and a PDF may have ${withCommas(PDF_LIMITS.bytes)}`);
   }
-  const pages = await countPages(data).catch((error: unknown) => {
+  const { pages } = await parsePdf(data).catch((error: unknown) => {
     throw new Error(`it cannot be opened as a PDF (${messageOf(error)})`);
   });
   if (pages > PDF_LIMITS.pages) throw new Error(`it has ${pages} pages, and a PDF may have ${PDF_LIMITS.pages}`);

@@ -41,7 +41,7 @@ export function readFileTool(options: FileToolOptions): Tool<z.infer<typeof READ
           // than let through.
           const version = await versionToTrack(context.run, { descriptor, stats });
           let output: ToolOutput;
-          if (isPdf(head)) output = await readPdf(descriptor, stats.size, path, page, context.run);
+          if (isPdf(head)) output = await readPdf(descriptor, stats.size, path, page, context);
           else if (isBinary(head)) output = await readImage(descriptor, head, stats.size, path);
           else output = await readPage(descriptor, page, stats.size, context, isForModel);
           if (version) await noteSeen(context.run, nameIn(policy, real), version);
