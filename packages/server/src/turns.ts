@@ -12,7 +12,7 @@ import { HttpError } from "./errors.js";
 import { findLastMark } from "./marks.js";
 import type { HandlerOptions, ServerLimits, TurnOptions } from "./options.js";
 import { perUserLimit } from "./per-user.js";
-import { checkSessionSize } from "./session-size.js";
+import { checkSessionSize, limitsSessions } from "./session-size.js";
 
 /** A turn's lease outlasts its last event by a moment, in which a quick client's next message would be refused. */
 const RELEASE_WAIT = { attempts: 80, ms: 25 };
@@ -136,7 +136,8 @@ export function createTurns(
   ): Promise<Controls> {
     const last = await lastOpening(runtime.store, key);
     const known = driverIn(last)?.size;
-    const size = content ? await checkSessionSize(runtime.store, key, content, limits, known) : known;
+    const size =
+      content && limitsSessions(limits) ? await checkSessionSize(runtime.store, key, content, limits, known) : known;
     const driver: Driver = { name, after: last?.seq ?? 0, limits: raised, size };
     return {
       ...controls,

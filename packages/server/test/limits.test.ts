@@ -121,3 +121,39 @@ test("steering counts towards a session's size", async () => {
   model.release();
   expect((await turn).status).toBe("completed");
 });
+
+test.each([{ sessionMessages: 3 }, { sessionBytes: 100_000 }])("steering a child counts towards %j", async (limits) => {
+  const gate = Promise.withResolvers<string>();
+  const holding = Promise.withResolvers<string>();
+  function execute(_, { run }) {
+    holding.resolve(run.id);
+    return gate.promise;
+  }
+  const tools = [defineTool({ name: "hold", description: "Holds.", execute })];
+  const agents = [{ name: "clerk", description: "Looks.", prompt: "You are the clerk." }];
+  function script({ system, turn }) {
+    if (turn > 0) return "Done.";
+    return system.startsWith("You are the clerk") ? call("hold") : call("delegate", { agent: "clerk", task: "Look." });
+  }
+  const { ann } = await app(script, { runtime: { tools, agents }, limits });
+  const turn = ann.post("/sessions/s/messages", { content: "Go" });
+  const message = { content: "x".repeat(40_000), runId: await holding.promise };
+  const steered = [];
+  for (let count = 0; count < 3; count++) steered.push(await ann.post("/sessions/s/steer", message));
+  gate.resolve("Held.");
+  expect(steered).toMatchObject([{ delivered: true }, { delivered: true }, FULL]);
+  expect((await turn).status).toBe("completed");
+  expect(await ann.post("/sessions/s/messages", { content: message.content })).toMatchObject(FULL);
+});
+
+test("a session with no limits is not measured", async () => {
+  async function repliesRead(most) {
+    const { ann, store } = await app(desk, { limits: { sessionBytes: most, sessionMessages: most } });
+    await ann.post("/sessions/s/messages", { content: "Hi" });
+    const read = vi.spyOn(store, "read");
+    await ann.post("/sessions/s/steer", { content: "Hi" });
+    await ann.post("/sessions/s/messages", { content: "Hi" });
+    return read.mock.settledResults.flatMap(({ value }) => value).filter(({ type }) => type === "reply").length;
+  }
+  expect((await repliesRead(1e9)) - (await repliesRead(Number.POSITIVE_INFINITY))).toBe(2);
+});

@@ -23,7 +23,7 @@ import {
   STATUS,
   type WaitingRequest,
 } from "../schemas.js";
-import { checkSessionSize } from "../session-size.js";
+import { checkSessionSize, limitsSessions } from "../session-size.js";
 import { type Encoder, followTurn, type Protocol, respond, startTurn } from "../streams.js";
 import type { StartedTurn } from "../turns.js";
 import { messageView, requestView, resultView } from "../views.js";
@@ -234,8 +234,10 @@ export const sessionRoutes: readonly Route[] = [
       checkSize(parts, limits);
       // One at a time, so that messages which come together cannot all pass the check.
       return serially(`steer ${sessionName(key())}`, async () => {
-        const known = driverIn(await lastOpening(runtime.store, key()))?.size;
-        await checkSessionSize(runtime.store, key(), parts, limits, known);
+        if (limitsSessions(limits)) {
+          const known = driverIn(await lastOpening(runtime.store, key()))?.size;
+          await checkSessionSize(runtime.store, key(), parts, limits, known);
+        }
         return { delivered: await runtime.steer(sessionId, parts, { userId, runId }) };
       });
     },
