@@ -8,5 +8,5 @@ export {
 } from "./control.js";
 export { joinDeltas } from "./join-deltas.js";
 export { type AssistantPart, type SessionMessage, type ToolCallWithResult, unreadMessages } from "./messages.js";
-export { INTERIM_REPLIES, inboxOf, isFromUser } from "./notes.js";
+export { INTERIM_REPLIES, isFromUser } from "./notes.js";
 export type { WaitingOptions } from "./waiting.js";
