@@ -11,12 +11,12 @@ import {
   type RunStart,
   TREE_STREAM,
 } from "@convoke/core";
-import { scan } from "@convoke/core/helpers";
+import { type CompactMap, compactMap, scan } from "@convoke/core/helpers";
 
 type Start = EntryOf<"run-start">;
 
 interface StartIndex {
-  readonly seqById: Map<string, number>;
+  readonly seqById: CompactMap;
   /** The ids of the runs that have children. */
   readonly parents: Set<string>;
   readonly childrenInTurn: Map<number, number>;
@@ -59,7 +59,7 @@ function decide(
   const refusals = new Map<StartRequest, unknown>();
   for (const request of requests) {
     const { id, start } = request;
-    if (seqById.has(id) || admitted.has(id)) continue;
+    if (seqById.get(id) !== undefined || admitted.has(id)) continue;
     const count = counts.get(start.turn) ?? 0;
     try {
       request.check?.(count);
@@ -85,7 +85,7 @@ async function countBefore(journal: Journal, { number, turn }: Start): Promise<n
 
 /** Reads the starts. With a job's `lineage` it skips the earlier ones, so a late job costs no more than an early one. */
 export async function openStarts(journal: Journal, lineage: Job["lineage"] = []): Promise<Starts> {
-  const index: StartIndex = { seqById: new Map(), parents: new Set(), childrenInTurn: new Map(), nextNumber: 0 };
+  const index: StartIndex = { seqById: compactMap(), parents: new Set(), childrenInTurn: new Map(), nextNumber: 0 };
   const recent = new Map<string, Start>();
 
   function remember(start: Start): void {
@@ -140,8 +140,9 @@ export async function openStarts(journal: Journal, lineage: Job["lineage"] = [])
     refresh: ledger.refresh,
     hasChildren: (runId) => index.parents.has(runId),
     async get(runId) {
+      if (recent.has(runId)) return recent.get(runId);
       const seq = index.seqById.get(runId);
-      return seq === undefined ? undefined : (recent.get(runId) ?? firstStartAfter(journal, seq - 1));
+      return seq === undefined ? undefined : firstStartAfter(journal, seq - 1);
     },
     async admit(request) {
       if (own) {

@@ -3,7 +3,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setImmediate } from "node:timers/promises";
 import { type Content, ConvokeError, type Pending, type Run, WaitingError } from "@convoke/core";
-import { agentsAtOnce, messageOf, totalTokens } from "@convoke/core/helpers";
+import { agentsAtOnce, compactMap, messageOf, totalTokens } from "@convoke/core/helpers";
 import { whenAnswered } from "@convoke/core/services";
 import * as devalue from "devalue";
 import pLimit from "p-limit";
@@ -33,7 +33,7 @@ export async function execute<Output>(
   const prepare = callPreparer(run, agentFor);
   const stopFor = stopWatcher();
   const inWindow = pLimit(agentsAtOnce(run));
-  const repeats = new Map<string, number>();
+  const repeats = compactMap();
   const report: Pick<Report, "lost" | "unmerged"> = { lost: [], unmerged: [] };
   const pending = new Set<Pending>();
   /** The calls that the code is waiting for, and those among them whose agents wait for a person, for budget or for a batch. */

@@ -33,6 +33,7 @@ export {
 export { addUsage, NO_USAGE, promptTokens, totalTokens, withCommas } from "../usage.js";
 export { LONG_WRITE_FACTOR, NO_CACHE, USUAL_RATES } from "./cache.js";
 export { namesCollector } from "./collector.js";
+export { type CompactMap, compactMap } from "./compact-map.js";
 export { matchCopies } from "./copies.js";
 export { localDay, localTime } from "./local-time.js";
 export {
