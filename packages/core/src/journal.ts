@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Entry, EntryBody } from "./entries.js";
 import { ConvokeError } from "./errors.js";
 import type { Lease, ReadOptions, SessionKey, Store } from "./store.js";
@@ -83,6 +84,8 @@ export async function* scan(
     if (page.length > 0) yield page;
     if (page.length < PAGE) return;
     after = page.at(-1)?.seq;
+    // A store such as SQLite answers at once, so a long scan would else hold up leases, Ctrl-C and other sessions.
+    await setImmediate();
   }
 }
 
