@@ -115,7 +115,7 @@ function streamed(text, step, ending) {
   return { early, kept };
 }
 
-test("a reply that is printed block by block looks as it does whole", () => {
+test("a reply that is printed block by block looks as it does whole", async () => {
   const blocks = fc.shuffledSubarray([
     "# 标题",
     "Some **words**.\nMore.",
@@ -133,7 +133,7 @@ test("a reply that is printed block by block looks as it does whole", () => {
     expect(kept).toEqual(["", ...markdownLines(text, 60)]);
     expect(kept.slice(early.length)).toEqual(["", "Last."]);
   });
-  fc.assert(property, { seed: 1, numRuns: 60 });
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
 test("a printed block is not lost or left standing: a late link definition is shown, and a retry is named", () => {

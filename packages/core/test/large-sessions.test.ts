@@ -18,12 +18,12 @@ test("other work runs between the pages of a scan, also on a store that answers 
   expect(order).toEqual(["2000 entries", "other work", "2000 entries", "other work", "1000 entries"]);
 });
 
-test("a compact map answers as a Map does, at any size", () => {
+test("a compact map answers as a Map does, at any size", async () => {
   const keys = fc.oneof(fc.integer({ min: 1, max: 100 }), fc.integer({ min: 100, max: 10_000 }));
-  fc.assert(
-    fc.property(keys, fc.integer(), (count, seed) => {
+  await fc.assert(
+    fc.property(keys, fc.integer(), async (count, seed) => {
       const [compact, plain] = [compactMap(), new Map<string, number>()];
-      const draws = fc.sample(fc.nat(count * 2), { seed, numRuns: count * 2, unbiased: true });
+      const draws = await fc.sample(fc.nat(count * 2), { seed, numRuns: count * 2, unbiased: true });
       for (const [index, draw] of draws.entries()) {
         const [key, value] = [`run ${draw}`, index % 3 ? index * 2 ** 30 : 0];
         if (compact.get(key) !== plain.get(key)) return false;

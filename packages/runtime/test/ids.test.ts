@@ -18,7 +18,7 @@ const anyId = fc.oneof(
   fc.string({ unit: "binary", minLength: 1, maxLength: 256, size: "max" }).map((id) => id.replace(/\p{Cc}/gu, " ")),
 );
 
-test("different ids get different places inside their folder, also on a disk that ignores case and form", () => {
+test("different ids get different places inside their folder, also on a disk that ignores case and form", async () => {
   const layout = { workspace: "/w", users: "/top", state: "/top" };
   const placesOf = (id) => [
     ...Object.values(recordPaths("/top/records", sessionKey(id))),
@@ -34,16 +34,16 @@ test("different ids get different places inside their folder, also on a disk tha
       expect(Buffer.byteLength(name)).toBeLessThan(230);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 30 });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
-test("an id in a suggested command reaches the program unchanged, by way of a terminal and a shell", () => {
+test("an id in a suggested command reaches the program unchanged, by way of a terminal and a shell", async () => {
   const property = fc.property(fc.array(anyId, { minLength: 50, maxLength: 50 }), (more) => {
     const ids = [...HARD, ...more];
     const command = plainText(`printf '%s\\n' ${ids.map(shellWord).join(" ")}`);
     expect(execFileSync("bash", { input: command, encoding: "utf8" })).toBe(`${ids.join("\n")}\n`);
   });
-  fc.assert(property, { seed: 2, numRuns: 4 });
+  await fc.assert(property, { seed: 2, numRuns: 4 });
 });
 
 test.each(["", "x".repeat(257), `${INTERNAL_USER_PREFIX}budget`, "a\nb", "\ud83d", 7])("%j is no id", (id) => {
