@@ -37,7 +37,8 @@ for (const who of ["AUTHOR", "COMMITTER"])
 const root = makeRepository(join(scratch, "app"), Number(files));
 const sandbox = osSandbox({ root, rules: pathRules });
 const env = { ...process.env, GIT_EDITOR: "true" };
-const plain = (command) => promisify(execFile)("bash", ["-c", command], { cwd: root, env });
+// Node gives a child a socket as its input. Bash takes that for a remote login, and would read ~/.bashrc each time.
+const plain = (command) => promisify(execFile)("bash", ["--norc", "-c", command], { cwd: root, env });
 
 async function timeOf(run, command) {
   const start = performance.now();
