@@ -101,7 +101,8 @@ export async function gitChangesSince({ top, tips, ...before }: GitStart): Promi
   const [inIndex = "", log = "", inHead = ""] = await Promise.all([
     head && hasNewIndex ? askGitAsync(top, ["diff-index", "--cached", ...RAW, head]) : "",
     hasNewRefs ? askGitAsync(top, [...EACH_COMMIT, ...ALL_REFS, "--"], tips.map((tip) => `^${tip}\n`).join("")) : "",
-    head && hasNewRefs ? askGitAsync(top, ["diff-tree", "-r", ...RAW, head, "HEAD", "--"]) : "",
+    // Unlike `diff-tree`, this does not read the index.
+    head && hasNewRefs ? askGitAsync(top, ["diff", ...RAW, head, "HEAD", "--"]) : "",
   ]);
   return {
     commits: log.match(/^\w{40,}(?= )/gm) ?? [],

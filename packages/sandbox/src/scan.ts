@@ -44,17 +44,24 @@ export interface Scan {
   readonly nonUtf8Secret?: string;
 }
 
-interface Listing {
+/** A node of a remembered tree. */
+interface Folder {
+  /** Relative to the area. */
+  readonly name: string;
   readonly path: string;
+  listing?: Listing;
+}
+
+interface Listing {
   readonly ino: number;
   /** Absent if the folder changed so recently that its next change might get the same time. */
   readonly ctimeMs?: number;
   /** It is an outermost folder of installed packages. */
   readonly isInstalled: boolean;
   /** The subfolders whose names no rule can match. */
-  readonly folders: readonly string[];
+  readonly folders: readonly Folder[];
   /** The entries that a rule may match. Each scan checks them again, since a rule may depend on more than the name. */
-  readonly candidates: readonly (readonly [name: string, type: EntryType])[];
+  readonly candidates: readonly (readonly [entry: Folder, type: EntryType])[];
   readonly isGitFolder: boolean;
 }
 
@@ -66,29 +73,36 @@ const IN_GIT = /(?:^|\/)\.git\//;
 /** git-folders.ts protects these, in a folder that git would take for a repository. */
 const OF_GIT = /(?:^|\/)HEAD$|\.git\/(?:config$|hooks(?:\/|$))/;
 const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv)(?:\/|$)/;
-const remembered = new Map<string, ReadonlyMap<string, Listing>>();
+const remembered = new Map<string, Folder>();
 
 const typeOf = (entry: Pick<Dirent, "isDirectory" | "isSymbolicLink" | "isSocket">): EntryType =>
   entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : entry.isSocket() ? "socket" : "file";
 
-function list({ rules, denied, isGit }: Area, path: string, folder: string): Omit<Listing, "ino" | "ctimeMs"> {
+function list(
+  { rules, denied, isGit }: Area,
+  { name: folder, path, listing }: Folder,
+): Omit<Listing, "ino" | "ctimeMs"> {
   const entries = readdirSync(path, { withFileTypes: true });
   const has = (name: string): boolean => entries.some((entry) => entry.name === name);
   const inGit = isGit || IN_GIT.test(`${folder}/`);
   const isDenied = folder && denied?.isUnwritable(folder) ? denied.isUnreadable : denied?.isUnwritable;
-  const folders: string[] = [];
-  const candidates: [string, EntryType][] = [];
+  const earlier = [...(listing?.folders ?? []), ...(listing?.candidates.map(([entry]) => entry) ?? [])];
+  const known = new Map(earlier.map((each) => [each.name, each]));
+  const nodeOf = (name: string, last: string): Folder => known.get(name) ?? { name, path: join(path, last) };
+  const folders: Folder[] = [];
+  const candidates: [Folder, EntryType][] = [];
   for (const entry of entries) {
     const [name, type] = [folder ? `${folder}/${entry.name}` : entry.name, typeOf(entry)];
     const mayMatter = inGit
       ? rules.kindOf(name) === "secret"
       : entry.name === ".git" || (rules.mayHaveKind ?? rules.kindOf)(name) || isDenied?.(name);
-    if (mayMatter || type === "socket" || SCRATCH_NAME.test(entry.name)) candidates.push([name, type]);
-    else if (type === "folder") folders.push(name);
+    if (mayMatter || type === "socket" || SCRATCH_NAME.test(entry.name))
+      candidates.push([nodeOf(name, entry.name), type]);
+    else if (type === "folder") folders.push(nodeOf(name, entry.name));
   }
   const isGitFolder = has("HEAD") && (has("commondir") || (has("objects") && has("refs")));
   const isInstalled = INSTALLED.test(folder) && !INSTALLED.test(dirname(folder));
-  return { path, folders, candidates, isInstalled, isGitFolder: isGitFolder || basename(path) === ".git" };
+  return { folders, candidates, isInstalled, isGitFolder: isGitFolder || basename(path) === ".git" };
 }
 
 function kindOf({ rules, denied }: Area, name: string, type: EntryType): ProtectedPath["kind"] | undefined {
@@ -113,17 +127,18 @@ export const isHidden = ({ kind }: ProtectedPath): boolean =>
  */
 export async function scan(area: Area, { quick = false }: { readonly quick?: boolean } = {}): Promise<Scan> {
   const key = JSON.stringify([area.path, area.rules.version, area.denied?.version]);
-  const before = remembered.get(key);
-  const listings = new Map<string, Listing>();
+  const tree = remembered.get(key) ?? { name: "", path: area.path };
+  remembered.delete(key);
+  remembered.set(key, tree);
+  for (const oldest of remembered.keys()) if (remembered.size > REMEMBERED_TREES) remembered.delete(oldest);
   const [protectedPaths, gitFolders, installed]: [ProtectedPath[], string[], string[]] = [[], [], []];
   const state = ifPresent(() => realpathSync(stateHome()));
   const now = Date.now();
   let nonUtf8Secret: string | undefined;
 
   /** Undefined for a folder that is gone, or must not be entered. */
-  function listingOf(folder: string): Listing | undefined {
-    const known = before?.get(folder);
-    const path = known?.path ?? (folder ? area.path + sep + folder : area.path);
+  function listingOf(node: Folder): Listing | undefined {
+    const { name: folder, path, listing: known } = node;
     if (area.skip?.includes(path)) return undefined;
     if (quick && known?.ctimeMs && known.candidates.length === 0 && !known.isGitFolder && !known.isInstalled)
       return known;
@@ -136,33 +151,30 @@ export async function scan(area: Area, { quick = false }: { readonly quick?: boo
     }
     if (known?.ctimeMs === stats.ctimeMs && known.ino === stats.ino) return known;
     const canEnter = (stats.mode & 0o100) !== 0 || stats.uid !== process.getuid?.() || stats.uid === 0;
-    const found = canEnter ? ifPresent(() => list(area, path, folder)) : undefined;
+    const found = canEnter ? ifPresent(() => list(area, node)) : undefined;
     // A folder that cannot be listed may still hold secrets that can be opened by name.
     if (!found && statsOf(path)) protectedPaths.push({ name: folder, path, type: "folder", kind: "locked" });
     const ctimeMs = now - stats.ctimeMs > MIN_CACHED_AGE_MS ? stats.ctimeMs : undefined;
     return found && { ...found, ino: stats.ino, ctimeMs };
   }
 
-  const ahead = [""];
-  for (let folder = ahead.pop(); folder !== undefined; folder = ahead.pop()) {
+  const ahead = [tree];
+  for (let count = 1, folder = ahead.pop(); folder; count++, folder = ahead.pop()) {
     const listing = listingOf(folder);
+    folder.listing = listing;
     if (!listing) continue;
-    listings.set(folder, listing);
-    if (listing.isGitFolder) gitFolders.push(listing.path);
-    if (listing.isInstalled) installed.push(listing.path);
-    for (const name of listing.folders) ahead.push(name);
-    for (const [name, type] of listing.candidates) {
-      const kind = kindOf(area, name, type);
-      const found = kind && { name, path: join(area.path, name), type, kind };
+    if (listing.isGitFolder) gitFolders.push(folder.path);
+    if (listing.isInstalled) installed.push(folder.path);
+    for (const inner of listing.folders) ahead.push(inner);
+    for (const [entry, type] of listing.candidates) {
+      const kind = kindOf(area, entry.name, type);
+      const found = kind && { name: entry.name, path: entry.path, type, kind };
       if (found) protectedPaths.push(found);
-      if (type === "folder" && !(found && isHidden(found))) ahead.push(name);
+      if (type === "folder" && !(found && isHidden(found))) ahead.push(entry);
     }
-    if (listings.size % 5000 === 0) await yieldToEventLoop();
+    if (count % 5000 === 0) await yieldToEventLoop();
   }
 
-  remembered.delete(key);
-  remembered.set(key, listings);
-  for (const oldest of remembered.keys()) if (remembered.size > REMEMBERED_TREES) remembered.delete(oldest);
   const known = new Set(protectedPaths.map(({ name, kind }) => `${kind} ${name}`));
   const targets = protectedPaths
     .flatMap((link) => targetOf(area, link))

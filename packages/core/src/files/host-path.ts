@@ -13,7 +13,7 @@ const written = processWide("written-path-folders", () => new Set<string>());
  */
 export function hostPath(workspace: string, { isWritten = false }: { readonly isWritten?: boolean } = {}): string {
   const spellings = (path: string): string[] =>
-    [resolve(path), existsSync(path) ? realpathSync(path) : path].map((each) => each + sep);
+    [resolve(path), existsSync(path) ? realpathSync.native(path) : path].map((each) => each + sep);
   const homes = spellings(stateHome());
   // Given a worktree or a user's copy, the workspace that it belongs to counts too, since other agents write there.
   const owners = homes.flatMap((home) => {
