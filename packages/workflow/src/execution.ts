@@ -10,8 +10,17 @@ import pLimit from "p-limit";
 import { type Attempt, attemptCall, type End, lastEndOf } from "./attempts.js";
 import { type AgentFor, type AgentOptions, type Call, callPreparer, digestOf } from "./call.js";
 import { openDeliveries, type Recorded } from "./deliveries.js";
-import { type CallResult, type Execution, type Plan, type Report, type Stop, WorkflowStopped } from "./plan.js";
+import {
+  type CallResult,
+  type Execution,
+  type Plan,
+  type Report,
+  type Stop,
+  type Timer,
+  WorkflowStopped,
+} from "./plan.js";
 import { trackProgress } from "./progress.js";
+import { type Round, trackRaces } from "./races.js";
 import { stillUnmerged } from "./unmerged.js";
 import { outcomeOf, resultOf, stopOfError, stopWatcher, tooManyAgents } from "./verdicts.js";
 
@@ -52,7 +61,10 @@ export async function execute<Output>(
     for (const reject of paused) reject(stopping.signal.reason);
   }
 
+  const races = trackRaces();
   const deliveries = await openDeliveries(run, {
+    races,
+    stopping: stopping.signal,
     stream: `workflow/${scope}`,
     settled: plan.settled ?? (() => setImmediate()),
     tokensSoFar: () => totalTokens(progress.usage()),
@@ -127,6 +139,7 @@ export async function execute<Output>(
   }
 
   async function start(call: Call, key: string, first: number, asked: PromiseWithResolvers<CallResult>): Promise<void> {
+    races.begin(key, true);
     try {
       if (inWindow.activeCount + inWindow.pendingCount >= maxAgents) stopWith(tooManyAgents(maxAgents));
       stopping.signal.throwIfAborted();
@@ -161,7 +174,7 @@ export async function execute<Output>(
     return holds ? result : recorded.attempt + 1;
   }
 
-  function agent(task: Content, options: AgentOptions<unknown> = {}): Promise<CallResult> {
+  function agent(task: Content, options: AgentOptions<unknown> = {}, round?: Round): Promise<CallResult> {
     const asked = promised<CallResult>();
     try {
       // The step's value would be stored for good, with any failure of the agent in it.
@@ -170,17 +183,18 @@ export async function execute<Output>(
       if (inStep) throw agentInStep(inStep.name);
       const call = prepare(task, options, phase);
       const key = keyOf(call.digest);
+      if (round) races.join(key, round);
       const recorded = deliveries.take(key);
       progress.add(call.phase, 1);
       if (recorded && "runId" in recorded) {
-        // Looked up at once, so that the reads of many calls overlap.
-        const found = lookUp(call, recorded);
+        // Looked up at once, so that the reads of many calls overlap, and a retry starts before its timeout is replayed.
+        const found = lookUp(call, recorded).then((result) =>
+          typeof result === "number" ? void start(call, key, result, asked) : result,
+        );
         found.catch(() => {});
         const deliver = async (): Promise<boolean> => {
           const result = await found;
-          if (typeof result !== "number") return hand(call, result, asked);
-          void start(call, key, result, asked);
-          return false;
+          return result !== undefined && hand(call, result, asked);
         };
         deliveries.replay(recorded, deliver, found);
       } else void start(call, key, 0, asked);
@@ -212,6 +226,14 @@ export async function execute<Output>(
     return asked.promise;
   }
 
+  function timer(name: string, options: Timer): Promise<string> {
+    const key = keyOf(digestOf(["timer", name, options.delay]));
+    const asked = promised<string>();
+    options.signal.addEventListener("abort", asked.reject);
+    deliveries.setTimer(key, options, () => asked.resolve(key));
+    return asked.promise;
+  }
+
   const execution: Execution = {
     run,
     signal: stopping.signal,
@@ -220,6 +242,7 @@ export async function execute<Output>(
     spentTokens: deliveries.spent,
     agent,
     step,
+    timer,
     phase(title) {
       phase = title;
       progress.add(title, 0);

@@ -7,7 +7,12 @@ export type Delivery =
   /** An agent's answer is not repeated here, since its own run has it. */
   | { readonly key: string; readonly runId: string; readonly attempt: number; readonly versions?: readonly string[] }
   /** A step's value, as `devalue` writes it. */
-  | { readonly key: string; readonly value: string };
+  | { readonly key: string; readonly value: string }
+  /**
+   * A timer, with the keys of what was under way and in no earlier timer's note, each with its round or "". One that has
+   * waited anew gets a further note, and keeps the place of its first.
+   */
+  | { readonly key: string; readonly overtook: Readonly<Record<string, string>> };
 
 /** What a note says of how its result was handed over. */
 export interface Handover {
@@ -15,6 +20,10 @@ export interface Handover {
   readonly spent?: number;
   /** It came in one turn of the event loop with the one before. Code that waits for the next turn can tell. */
   readonly joins?: true;
+  /** The key of an earlier timer that waited for this result. A replay hands it over just before that timer. */
+  readonly before?: string;
+  /** What the timers that were set together with its call are known by. */
+  readonly round?: string;
 }
 
 /** The first note of a stream of deliveries. Its time is where the workflow's clock starts. */

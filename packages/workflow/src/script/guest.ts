@@ -4,7 +4,7 @@
  * It gives `start`, `receive` and `collect`, which take and give JSON. What the script asks for gathers in an outbox,
  * which counts against its memory. The only thing of the host that it holds is `abort`, which ends the sandbox.
  *
- * Each item of `parallel` or `pipeline` is a strand, with random numbers and timers of its own. So an item that takes
+ * Each item of `parallel` or `pipeline` is a strand, with random numbers of its own. So an item that takes
  * another course on a resume, as when its lost agent now answers, changes nothing for the others.
  */
 export const GUEST: string = `(abort) => {
@@ -22,8 +22,7 @@ export const GUEST: string = `(abort) => {
     return (mixed ^ (mixed >>> 14)) >>> 0;
   };
   const advance = (state, steps) => (state + Math.imul(steps, 0x6d2b79f5)) | 0;
-  /** \`within\` has the ids of the strand and of those around it. */
-  const strandOf = (fork, index) => ({ fork, index, within: [++lastId, ...(fork?.parent.within ?? [])], draws: 0, forks: 0 });
+  const strandOf = (fork, index) => ({ fork, index, draws: 0, forks: 0 });
   /** What a strand is known by on a resume. A fork is numbered only when needed, so that others may come and go. */
   const placeOf = ({ fork, index }) => (fork ? [...placeOf(fork.parent), (fork.number ??= ++fork.parent.forks), index] : []);
 
@@ -33,7 +32,7 @@ export const GUEST: string = `(abort) => {
   };
   const ask = (request) =>
     new Promise((resolve) => {
-      send({ ...request, id: ++lastId, within: strand.within });
+      send({ ...request, id: ++lastId });
       waiting.set(lastId, { resolve, strand });
     });
   const describe = (error) => ({ message: String(error), stack: String(error?.stack ?? "") });
@@ -87,7 +86,7 @@ export const GUEST: string = `(abort) => {
     log,
     console: { log, info: log, warn: log, error: log, debug: log },
     setTimeout(callback, ms, ...values) {
-      ask({ type: "timer", ms: Number(ms) || 0, place: placeOf(strand) }).then(() => orNull(() => callback(...values)));
+      ask({ type: "timer", ms: Number(ms) || 0 }).then(() => orNull(() => callback(...values)));
       return lastId;
     },
     clearTimeout(id) {

@@ -1,18 +1,18 @@
 // Runs a script: what it asks for in the sandbox becomes calls of an execution.
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { withCommas } from "@convoke/core/helpers";
 import type { AgentFor } from "../call.js";
 import { type Execution, MAX_AGENTS_OF_SCRIPT, type Plan } from "../plan.js";
-import { trackOpenCalls } from "./open-calls.js";
+import type { Round } from "../races.js";
 import { optionsReader } from "./options.js";
 import type { Script } from "./parse.js";
 import { type Fault, MAX_COMPUTE_SECONDS, MAX_MEMORY_MB, openSandbox, type Request, type Sandbox } from "./sandbox.js";
+import { scriptTimers } from "./timers.js";
 
 /** Timers and inner workflows cost no agent, so they need a bound of their own. */
 const MAX_OTHER_WAITS = 10_000;
 /** What a script may ask for between two waits, besides its agents. */
 const MAX_OTHER_REQUESTS = 50_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface ScriptOptions {
   readonly args?: unknown;
@@ -46,8 +46,9 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
     const { maxAgents, maxTokens = null } = lead.settings.limits;
     const optionsOf = optionsReader(lead, agentFor);
     const ended = Promise.withResolvers<unknown>();
-    const timers = new Map<number, AbortController>();
-    const openCalls = trackOpenCalls();
+    const timers = scriptTimers(execution, answer);
+    /** Names the result in each message that the sandbox has yet to react to. Its own start and the script's come first. */
+    const causes = ["", ""];
     /** The requests that will be answered. */
     const open = new Set<number>();
     let [otherWaits, caught, hasStarted] = [0, 0, false];
@@ -55,60 +56,40 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
     const stop = (what: string): void => {
       execution.stop({ status: "failed", reason: `The script "${script.name}" ${what}` });
     };
-    function answer(id: number, value?: unknown, inner?: Script): void {
+    function answer(id: number, cause: string, value?: unknown, inner?: Script): void {
       open.delete(id);
+      causes.push(cause);
       sandbox?.send("receive", { id, value, spent: execution.spentTokens() }, execution.now(), inner);
     }
     /** The stop has ended the script already. */
     const afterStop = (): void => {};
 
-    function callAgent(request: Request): void {
-      const { id, prompt } = request;
+    function callAgent({ id, prompt, options }: Request, round?: Round): void {
       if (typeof prompt !== "string") throw new Error("agent() takes the task as a string.");
-      const options = optionsOf(request.options);
-      const close = openCalls.add(request, [prompt, { ...options, label: undefined, phase: undefined }]);
-      execution.agent(prompt, options).then(({ status, output }) => {
-        close();
-        answer(id, status === "completed" ? output : null);
-      }, afterStop);
-    }
-
-    /**
-     * A timer is a step, so that it keeps its place among the results, and a resume does not wait again. When it is due,
-     * a second step names the calls that it overtakes. If those are others than before, as after an edit or a lost agent,
-     * it waits anew. Otherwise a timeout would beat each new call at once.
-     */
-    function wait(request: Request): void {
-      const { id, ms, place } = request;
-      const cleared = new AbortController();
-      timers.set(id, cleared);
-      const delay = Math.min(Math.max(Number(ms), 0), LONGEST_TIMER_MS);
-      const name = `timer ${delay} at ${place}`;
-      let passed: Promise<void> | undefined;
-      const pass = (): Promise<void> => (passed ??= sleep(delay, undefined, { signal: cleared.signal }));
       execution
-        .step(name, pass)
-        .then(() => execution.step(`${name} before ${openCalls.beside(request)}`, pass))
-        .then(() => answer(id), afterStop)
-        .finally(() => timers.delete(id));
+        .agent(prompt, optionsOf(options), round)
+        .then(({ runId, status, output }) => answer(id, runId, status === "completed" ? output : null), afterStop);
     }
 
-    /** As a step too, since results may be on their way to the script, and a replay must see the same order. */
+    /** As a step, since results may be on their way to the script, and a replay must see the same order. */
     function startInner({ id, place }: Request, inner: Script): void {
-      execution.step(`inner workflow at ${place}`, () => {}).then(() => answer(id, undefined, inner), afterStop);
+      const name = `inner workflow at ${place}`;
+      execution.step(name, () => {}).then(() => answer(id, name, undefined, inner), afterStop);
     }
 
-    function handle(request: Request): void {
+    function clear(id: number): void {
+      open.delete(id);
+      timers.clear(id);
+    }
+
+    function handle(request: Request, round?: Round): void {
       const { type, id } = request;
       if (type === "agent" || type === "timer" || type === "load") open.add(id);
       if ((type === "timer" || type === "load") && ++otherWaits > MAX_OTHER_WAITS) {
         stop(`has set more than ${withCommas(MAX_OTHER_WAITS)} timers and inner workflows. Is a loop endless?`);
-      } else if (type === "agent") callAgent(request);
-      else if (type === "timer") wait(request);
-      else if (type === "clear" && timers.has(id)) {
-        open.delete(id);
-        timers.get(id)?.abort();
-      } else if (type === "load") startInner(request, load(request.which));
+      } else if (type === "agent") callAgent(request, round);
+      else if (type === "clear") clear(id);
+      else if (type === "load") startInner(request, load(request.which));
       else if (type === "phase") execution.phase(String(request.text));
       else if (type === "log") execution.log(String(request.text));
       else if (type === "return") ended.resolve(request.value);
@@ -121,7 +102,16 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
       maxCharacters: maxCharactersFor(maxAgents),
       onFault: (fault) => stop(describeFault(fault, maxAgents)),
       onRequests(requests, isSettled) {
-        for (const request of requests) if (!signal.aborted) handle(request);
+        const cause = causes.shift() ?? "";
+        const toSet = requests.filter(({ type }) => type === "timer");
+        const round: Round | undefined = toSet.length > 0 ? {} : undefined;
+        for (const request of requests) if (!signal.aborted) handle(request, round);
+        if (round && !signal.aborted)
+          timers.set(
+            toSet.filter(({ id }) => open.has(id)),
+            round,
+            cause,
+          );
         const isStuck = hasStarted && open.size === 0 && isSettled() && !requests.some(({ type }) => type === "return");
         if (isStuck) stop("waits for a promise that nothing will settle.");
         hasStarted = true;
@@ -135,7 +125,7 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
 
     return ended.promise.finally(() => {
       sandbox?.close();
-      for (const timer of timers.values()) timer.abort();
+      timers.clearAll();
     });
   }
 
