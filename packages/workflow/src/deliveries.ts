@@ -1,14 +1,11 @@
 // Hands results to a workflow's code one at a time, and on a resume in the same order as before. Code that reacts to
-// whichever result comes first thus makes the same calls again, and finds them finished. An earlier timer holds
-// the replay up while new work is under way, for at most its delay, so that this work gets a fair race.
+// whichever result comes first thus makes the same calls again, and finds them finished.
 import { randomInt } from "node:crypto";
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import type { Run } from "@convoke/core";
 import { scan } from "@convoke/core/helpers";
 import TinyQueue from "tinyqueue";
-import { DELIVERIES, type Delivery, type Handover } from "./notes.js";
-import type { Timer } from "./plan.js";
-import type { Races } from "./races.js";
+import { DELIVERIES, type Delivery, type Handover, type Place } from "./notes.js";
 
 /** Where a delivery stands in the journal, and what the code's clock and count of tokens showed with it. */
 interface Moment {
@@ -17,7 +14,7 @@ interface Moment {
   readonly spent: number;
   /** The `seq` of the first of those that are handed over together. */
   readonly group: number;
-  readonly before?: string;
+  readonly ahead?: Handover["ahead"];
 }
 
 /** A delivery of an earlier execution. */
@@ -26,13 +23,16 @@ export type Recorded = Delivery & Moment;
 /** Hands the result over. It gives false if the result turned out to be of no use, so that the clock and the count stay. */
 type Deliver = () => boolean | Promise<boolean>;
 
+/** Holds the replay up at one delivery, so that new results can go ahead of it. Call `wake` when it may have ended. */
+export interface Pause {
+  isOn(): boolean;
+  admits(key: string): boolean;
+}
+
 interface Due extends Moment {
-  readonly key: string;
   readonly deliver: Deliver;
   readonly ready?: Promise<unknown>;
-  /** Of a timer that is replayed. */
-  readonly timer?: { readonly cleared: AbortSignal; hasPassed: boolean };
-  isTaken?: true;
+  readonly pause?: Pause;
 }
 
 interface Unwritten {
@@ -49,20 +49,18 @@ export interface Deliveries {
   spent(): number;
   /** Gives the last delivery of this call, and forgets it. After an error it gives none, since none can be replayed. */
   take(key: string): Recorded | undefined;
-  /** Calls `deliver` when it is the turn of this earlier delivery, and `ready` has resolved. */
-  replay(recorded: Recorded, deliver: Deliver, ready?: Promise<unknown>): void;
+  /** Calls `deliver` when it is the turn of this earlier delivery, `ready` has resolved and `pause` is over. */
+  replay(recorded: Recorded, deliver: Deliver, wait?: Pick<Due, "ready" | "pause">): void;
+  /** Whether a later delivery has been handed over already, as happens after an edit. */
+  isOverdue(recorded: Recorded): boolean;
   /** Stores a new delivery, and calls `deliver` after all that can be replayed. `tokens` is what its call took. */
   record(delivery: Delivery, deliver: Deliver, tokens?: number): void;
-  /** Calls `fire` in the timer's earlier place, or after its delay if it has none. */
-  setTimer(key: string, timer: Timer, fire: () => void): void;
   /** Has `onIdle` called again, once there is nothing to deliver. */
   wake(): void;
 }
 
 export interface DeliveryOptions {
   readonly stream: string;
-  readonly races: Races;
-  readonly stopping: AbortSignal;
   /** Resolves once the code has reacted to all that it was given. */
   settled(): Promise<void>;
   /** The tokens of the results that this execution has delivered. */
@@ -71,26 +69,30 @@ export interface DeliveryOptions {
   onError(error: unknown): void;
 }
 
+const placeOf = ({ ahead, seq }: Moment): Place => [...(ahead?.of ?? []), seq];
+
+function byPlace(a: Moment, b: Moment): number {
+  if (!a.ahead && !b.ahead) return a.seq - b.seq;
+  const [first, second] = [placeOf(a), placeOf(b)];
+  // Where one place extends the other, the longer went ahead.
+  return first.map((seq, index) => seq - (second[index] ?? seq)).find(Boolean) ?? second.length - first.length;
+}
+
 export async function openDeliveries({ id, journal }: Run, options: DeliveryOptions): Promise<Deliveries> {
-  const { stream, races, stopping, settled, tokensSoFar, onIdle, onError } = options;
+  const { stream, settled, tokensSoFar, onIdle, onError } = options;
   const earlier = new Map<string, Recorded>();
-  let group = 0;
-  let hasTimers = false;
+  let [group, canPause] = [0, false];
   /** To be called in the order of the journal. */
-  function momentOf({ spent = 0, joins, before }: Handover, seq: number, at: number): Moment {
+  function momentOf({ spent = 0, joins, ahead }: Handover, seq: number, at: number): Moment {
     if (!joins) group = seq;
-    return { seq, at, spent, group, before };
+    return { seq, at: ahead?.at ?? at, spent, group, ahead };
   }
   let origin: { seed: number; at: number } | undefined;
   for await (const entries of scan(journal, { stream })) {
     for (const { data, seq, at } of entries.filter(DELIVERIES.is)) {
       if ("seed" in data) origin = { seed: data.seed, at };
-      else {
-        races.read(data, seq);
-        hasTimers ||= "overtook" in data;
-        const isFiredAgain = "overtook" in data && earlier.has(data.key);
-        if (!isFiredAgain) earlier.set(data.key, { ...data, ...momentOf(data, seq, at) });
-      }
+      else earlier.set(data.key, { ...data, ...momentOf(data, seq, at) });
+      canPause ||= "timer" in data;
     }
   }
   if (!origin) {
@@ -99,94 +101,55 @@ export async function openDeliveries({ id, journal }: Run, options: DeliveryOpti
     origin = { seed, at: stored?.at ?? Date.now() };
   }
 
-  const bySeq = (a: Due, b: Due): number => a.seq - b.seq;
-  const due = new TinyQueue<Due>([], bySeq);
-  /** For a timer's key, those of `due` that come just before it. */
-  const ahead = new Map<string, TinyQueue<Due>>();
-  const lookUps = new Set<Promise<unknown>>();
+  const due = new TinyQueue<Due>([], byPlace);
   const unwritten: Unwritten[] = [];
   let [now, spent] = [origin.at, 0];
-  /** The tokens of results that came ahead of a timer, and how many of those the code is not shown at the moment. */
-  let [tokensAhead, hidden] = [0, 0];
-  /** The earlier timer that was next when the workflow stopped. New work that ends after that still comes ahead of it. */
-  let cutShort: string | undefined;
+  let [last, furthest]: (Moment | undefined)[] = [];
+  /** The tokens of results that went ahead. The replay that follows must show the counts that it showed without them. */
+  let tokensAhead = 0;
   let [isWorking, isBroken] = [false, false];
 
-  function enqueue(each: Due): void {
-    due.push(each);
-    if (!each.before) return;
-    const queue = ahead.get(each.before) ?? new TinyQueue<Due>([], bySeq);
-    ahead.set(each.before, queue);
-    queue.push(each);
-  }
-
-  function firstOf(queue?: TinyQueue<Due>): Due | undefined {
-    while (queue?.peek()?.isTaken) queue.pop();
-    const first = queue?.peek();
-    return first && (firstOf(ahead.get(first.key)) ?? first);
-  }
-
-  async function write(notes: readonly (Delivery & Handover)[]): Promise<readonly { seq: number; at: number }[]> {
-    const entries = notes.map((note) => DELIVERIES.entry(note));
-    const stored = (await journal.append(stream, id, entries)) ?? [];
-    for (const [index, { seq }] of stored.entries()) races.read(notes[index] as Delivery, seq);
-    return stored;
-  }
-
-  async function store(batch: readonly Unwritten[], timer = cutShort): Promise<void> {
-    // With nothing left to replay, no result can come between these.
-    const isOneGroup = earlier.size === 0;
+  async function store(batch: readonly Unwritten[], ahead?: Handover["ahead"]): Promise<void> {
+    // With nothing left to replay, no result can come between these. A timer needs a turn of its own to pause in.
+    const isOneGroup = earlier.size === 0 && !batch.some(({ delivery }) => "timer" in delivery);
     let sum = tokensSoFar();
-    const notes = batch.map(({ delivery, tokens }, index): Delivery & Handover => {
+    const entries = batch.map(({ delivery, tokens }, index) => {
       sum += tokens;
-      races.end(delivery.key);
-      const before = timer && races.isNewTo(timer, delivery.key) ? timer : undefined;
       const joins = (isOneGroup && index > 0) || undefined;
-      const overtook = "overtook" in delivery && { overtook: races.overtaken() };
-      return { ...delivery, ...overtook, spent: sum, joins, before, round: races.roundOf(delivery.key) };
+      return DELIVERIES.entry({ ...delivery, spent: Math.max(spent, sum), ahead, joins });
     });
-    for (const [index, { seq, at }] of (await write(notes)).entries()) {
-      const { delivery, deliver } = batch[index] as Unwritten;
-      enqueue({ ...momentOf(notes[index] as Handover, seq, at), key: delivery.key, deliver });
+    const stored = (await journal.append(stream, id, entries)) ?? [];
+    for (const [index, { data, seq, at }] of stored.filter(DELIVERIES.is).entries()) {
+      due.push({ ...momentOf(data as Handover, seq, at), deliver: batch[index]?.deliver as Deliver });
     }
   }
 
-  /** Lets a result of new work in ahead of an earlier timer, or fires it anew. Gives false if neither is due yet. */
-  async function endHold({ key, timer }: Due): Promise<boolean> {
-    const index = unwritten.findIndex(({ delivery }) => races.isNewTo(key, delivery.key));
-    if (index >= 0) await store(unwritten.splice(index, 1), key);
-    else if (timer?.hasPassed) await write([{ key, overtook: races.overtaken() }]);
-    else return false;
-    return true;
-  }
-
   async function handOver(next: Due): Promise<void> {
-    const [shown, tokens] = [[now, spent, hidden] as const, tokensSoFar()];
-    // What comes ahead of a timer must not move the clock or the count for the replay that follows.
-    if (!next.before) [now, spent] = [Math.max(now, next.at), Math.max(spent, next.spent)];
-    hidden = next.before ? 0 : tokensAhead;
-    if (!(await next.deliver())) [now, spent, hidden] = shown;
-    if (next.before) tokensAhead += tokensSoFar() - tokens;
+    const [before, tokens] = [[now, spent] as const, next.ahead && tokensSoFar()];
+    last = next;
+    if (!furthest || byPlace(furthest, next) < 0) furthest = next;
+    [now, spent] = [Math.max(now, next.at), next.ahead ? spent : Math.max(spent, next.spent)];
+    if (!(await next.deliver())) [now, spent] = before;
+    if (tokens !== undefined) tokensAhead += tokensSoFar() - tokens;
   }
 
   async function work(): Promise<void> {
     for (;;) {
       await settled();
-      // Beside timers each is stored alone, so that a timer's note and its hold see all that the one before led to.
-      if (!firstOf(due) && unwritten.length > 0) await store(unwritten.splice(0, hasTimers ? 1 : Infinity));
-      if (firstOf(due)?.timer) await Promise.all(lookUps);
-      const first = firstOf(due);
+      // One at a time if it may lead to a pause, since a result that is stored can no longer go ahead.
+      const most = canPause && earlier.size > 0 ? 1 : Infinity;
+      if (due.length === 0 && unwritten.length > 0) await store(unwritten.splice(0, most));
+      const first = due.peek();
       if (!first) break;
-      if (first.timer && !first.timer.cleared.aborted && races.hasNewWork(first.key)) {
-        if (await endHold(first)) continue;
-        break;
+      const admitted = first.pause ? unwritten.findIndex(({ delivery }) => first.pause?.admits(delivery.key)) : -1;
+      if (admitted >= 0) {
+        // The clock stands still, or it would have to go back for the rest of the replay.
+        await store(unwritten.splice(admitted, 1), { of: placeOf(first), at: now });
+        continue;
       }
-      if (first.timer && stopping.aborted) cutShort ??= first.key;
+      if (first.pause?.isOn()) break;
       const next: Due[] = [];
-      for (let each: Due | undefined = first; each?.group === first.group; each = firstOf(due)) {
-        each.isTaken = true;
-        next.push(each);
-      }
+      while (due.peek()?.group === first.group) next.push(due.pop() as Due);
       await Promise.all(next.map(({ ready }) => ready));
       // Node lets the code react fully after each immediate, and runs them all in one turn of its loop, so the calls
       // that follow share their journal writes.
@@ -205,56 +168,24 @@ export async function openDeliveries({ id, journal }: Run, options: DeliveryOpti
     });
   }
 
-  function take(key: string): Recorded | undefined {
-    const recorded = earlier.get(key);
-    earlier.delete(key);
-    return isBroken ? undefined : recorded;
-  }
-
-  function record(delivery: Delivery, deliver: Deliver, tokens = 0): void {
-    unwritten.push({ delivery, deliver, tokens });
-    wake();
-  }
-
-  function setTimer(key: string, { delay, isPause, signal }: Timer, fire: () => void): void {
-    const [recorded, fired] = [take(key), new AbortController()];
-    const timer = { cleared: signal, hasPassed: false };
-    function deliver(): boolean {
-      fired.abort();
-      if (!signal.aborted) fire();
-      return !signal.aborted;
-    }
-    function pass(): void {
-      timer.hasPassed = true;
-      if (!recorded) record({ key, overtook: {} }, deliver);
-    }
-    hasTimers = true;
-    if (recorded) enqueue({ ...recorded, deliver, timer });
-    else races.begin(key, isPause);
-    signal.addEventListener("abort", () => {
-      races.end(key);
-      fired.abort();
-    });
-    sleep(delay, undefined, { signal: fired.signal })
-      .then(pass, () => {})
-      .finally(wake);
-    wake();
-  }
-
   return {
     seed: origin.seed,
     now: () => now,
-    spent: () => Math.max(spent, tokensSoFar() - hidden),
-    take,
-    replay(recorded, deliver, ready) {
-      const forget = (): boolean => lookUps.delete(ready as Promise<unknown>);
-      if (ready) lookUps.add(ready);
-      ready?.then(forget, forget);
-      enqueue({ ...recorded, deliver, ready });
+    spent: () => (last?.ahead ? last.spent : Math.max(spent, tokensSoFar() - tokensAhead)),
+    take(key) {
+      const recorded = earlier.get(key);
+      earlier.delete(key);
+      return isBroken ? undefined : recorded;
+    },
+    replay(recorded, deliver, wait) {
+      due.push({ ...recorded, deliver, ...wait });
       wake();
     },
-    record,
-    setTimer,
+    isOverdue: (recorded) => furthest !== undefined && byPlace(recorded, furthest) < 0,
+    record(delivery, deliver, tokens = 0) {
+      unwritten.push({ delivery, deliver, tokens });
+      wake();
+    },
     wake,
   };
 }

@@ -10,17 +10,9 @@ import pLimit from "p-limit";
 import { type Attempt, attemptCall, type End, lastEndOf } from "./attempts.js";
 import { type AgentFor, type AgentOptions, type Call, callPreparer, digestOf } from "./call.js";
 import { openDeliveries, type Recorded } from "./deliveries.js";
-import {
-  type CallResult,
-  type Execution,
-  type Plan,
-  type Report,
-  type Stop,
-  type Timer,
-  WorkflowStopped,
-} from "./plan.js";
+import { type CallResult, type Execution, type Plan, type Report, type Stop, WorkflowStopped } from "./plan.js";
 import { trackProgress } from "./progress.js";
-import { type Round, trackRaces } from "./races.js";
+import { openTimers, type Round, type Timer } from "./timers.js";
 import { stillUnmerged } from "./unmerged.js";
 import { outcomeOf, resultOf, stopOfError, stopWatcher, tooManyAgents } from "./verdicts.js";
 
@@ -61,10 +53,7 @@ export async function execute<Output>(
     for (const reject of paused) reject(stopping.signal.reason);
   }
 
-  const races = trackRaces();
   const deliveries = await openDeliveries(run, {
-    races,
-    stopping: stopping.signal,
     stream: `workflow/${scope}`,
     settled: plan.settled ?? (() => setImmediate()),
     tokensSoFar: () => totalTokens(progress.usage()),
@@ -79,6 +68,12 @@ export async function execute<Output>(
       for (const reject of open) reject(stopping.signal.reason);
       drained.resolve();
     },
+  });
+  const timers = await openTimers(run, {
+    stream: `workflow-timers/${scope}`,
+    deliveries,
+    keyOf,
+    stopping: stopping.signal,
   });
   const progress = trackProgress(run, plan.title);
   for (const title of plan.phases ?? []) progress.add(title, 0);
@@ -139,7 +134,6 @@ export async function execute<Output>(
   }
 
   async function start(call: Call, key: string, first: number, asked: PromiseWithResolvers<CallResult>): Promise<void> {
-    races.begin(key, true);
     try {
       if (inWindow.activeCount + inWindow.pendingCount >= maxAgents) stopWith(tooManyAgents(maxAgents));
       stopping.signal.throwIfAborted();
@@ -183,20 +177,21 @@ export async function execute<Output>(
       if (inStep) throw agentInStep(inStep.name);
       const call = prepare(task, options, phase);
       const key = keyOf(call.digest);
-      if (round) races.join(key, round);
       const recorded = deliveries.take(key);
+      const work = timers.track(key, recorded, round);
+      asked.promise.then(work.end, work.end);
       progress.add(call.phase, 1);
       if (recorded && "runId" in recorded) {
         // Looked up at once, so that the reads of many calls overlap, and a retry starts before its timeout is replayed.
         const found = lookUp(call, recorded).then((result) =>
           typeof result === "number" ? void start(call, key, result, asked) : result,
         );
-        found.catch(() => {});
+        found.then((result) => result && work.reuse(), work.end);
         const deliver = async (): Promise<boolean> => {
           const result = await found;
           return result !== undefined && hand(call, result, asked);
         };
-        deliveries.replay(recorded, deliver, found);
+        deliveries.replay(recorded, deliver, { ready: found });
       } else void start(call, key, 0, asked);
     } catch (error) {
       stopWith(stopOfError(error, maxAgents));
@@ -226,11 +221,10 @@ export async function execute<Output>(
     return asked.promise;
   }
 
-  function timer(name: string, options: Timer): Promise<string> {
-    const key = keyOf(digestOf(["timer", name, options.delay]));
+  function timer(options: Timer): Promise<string> {
     const asked = promised<string>();
     options.signal.addEventListener("abort", asked.reject);
-    deliveries.setTimer(key, options, () => asked.resolve(key));
+    timers.set(options, asked.resolve);
     return asked.promise;
   }
 

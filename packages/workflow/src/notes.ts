@@ -8,11 +8,10 @@ export type Delivery =
   | { readonly key: string; readonly runId: string; readonly attempt: number; readonly versions?: readonly string[] }
   /** A step's value, as `devalue` writes it. */
   | { readonly key: string; readonly value: string }
-  /**
-   * A timer, with the keys of what was under way and in no earlier timer's note, each with its round or "". One that has
-   * waited anew gets a further note, and keeps the place of its first.
-   */
-  | { readonly key: string; readonly overtook: Readonly<Record<string, string>> };
+  | { readonly key: string; readonly timer: true };
+
+/** A position in the replay: the `seq` of a note, after the place of the timer that it went ahead of, if any. */
+export type Place = readonly number[];
 
 /** What a note says of how its result was handed over. */
 export interface Handover {
@@ -20,10 +19,8 @@ export interface Handover {
   readonly spent?: number;
   /** It came in one turn of the event loop with the one before. Code that waits for the next turn can tell. */
   readonly joins?: true;
-  /** The key of an earlier timer that waited for this result. A replay hands it over just before that timer. */
-  readonly before?: string;
-  /** What the timers that were set together with its call are known by. */
-  readonly round?: string;
+  /** Set if the replay was paused at a timer. The result keeps its place ahead of that, and the time that it showed. */
+  readonly ahead?: { readonly of: Place; readonly at: number };
 }
 
 /** The first note of a stream of deliveries. Its time is where the workflow's clock starts. */
@@ -32,6 +29,17 @@ export interface Origin {
 }
 
 export const DELIVERIES: Notes<(Delivery & Handover) | Origin> = builtInNotes("workflow");
+
+/** Written just before a script's timer fires, and again when a resume has waited out its delay for new work. */
+export interface Firing {
+  readonly key: string;
+  /** The ids of the work that was under way, apart from those in earlier notes. */
+  readonly overtook: readonly string[];
+  /** The round in which it was set, unless an earlier note has all of that. */
+  readonly round?: { readonly name: string; readonly calls: readonly string[] };
+}
+
+export const FIRINGS: Notes<Firing> = builtInNotes("workflow-timer");
 
 export interface PhaseProgress {
   /** Empty for calls outside any phase. */

@@ -3,7 +3,7 @@ import type { Content, Outcome, Run, RunStatus, Usage } from "@convoke/core";
 import { matchCopies } from "@convoke/core/helpers";
 import type { AgentOptions } from "./call.js";
 import type { Progress } from "./notes.js";
-import type { Round } from "./races.js";
+import type { Round, Timer } from "./timers.js";
 
 export const MAX_AGENTS_OF_SCRIPT = 1000;
 /** Code and maps are the user's own, so the budget bounds them, and this only ends a loop that has run away. */
@@ -45,14 +45,6 @@ export interface CallResult {
   readonly branch?: string;
 }
 
-export interface Timer {
-  readonly delay: number;
-  /** It is part of some work, so earlier timers wait for it as for a call. */
-  readonly isPause: boolean;
-  /** Clears it. */
-  readonly signal: AbortSignal;
-}
-
 /** What a plan acts through. */
 export interface Execution {
   readonly run: Run;
@@ -66,7 +58,7 @@ export interface Execution {
   agent(task: Content, options?: AgentOptions<unknown>, round?: Round): Promise<CallResult>;
   step<Value>(name: string, work: (signal: AbortSignal) => Value): Promise<Awaited<Value>>;
   /** Gives the timer's key when it fires. Rejects if it is cleared. */
-  timer(name: string, timer: Timer): Promise<string>;
+  timer(timer: Timer): Promise<string>;
   phase(title: string): void;
   /** Counts calls that are yet to be made in the progress. Call what it gives just before each of them. */
   expect(calls: number): () => void;

@@ -14,6 +14,8 @@ export const GUEST: string = `(abort) => {
   let [outbox, lastId, spent, maxRequests, seed] = [[], 0, 0, 0, 0];
   /** The strand whose code is running. A result wakes the one that asked for it. */
   let strand;
+  /** Names the result that the script is reacting to. */
+  let cause = "";
 
   // Mulberry32, so that a resume draws the same numbers whatever version of the engine it runs on.
   const mix = (state) => {
@@ -86,7 +88,7 @@ export const GUEST: string = `(abort) => {
     log,
     console: { log, info: log, warn: log, error: log, debug: log },
     setTimeout(callback, ms, ...values) {
-      ask({ type: "timer", ms: Number(ms) || 0 }).then(() => orNull(() => callback(...values)));
+      ask({ type: "timer", ms: Number(ms) || 0, cause }).then(() => orNull(() => callback(...values)));
       return lastId;
     },
     clearTimeout(id) {
@@ -114,7 +116,7 @@ export const GUEST: string = `(abort) => {
       const reply = parse(json);
       const asked = waiting.get(reply.id);
       waiting.delete(reply.id);
-      spent = reply.spent;
+      ({ spent, cause } = reply);
       strand = asked?.strand ?? strand;
       asked?.resolve(main ?? reply.value);
     },

@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { withCommas } from "@convoke/core/helpers";
 import type { AgentFor } from "../call.js";
 import { type Execution, MAX_AGENTS_OF_SCRIPT, type Plan } from "../plan.js";
-import type { Round } from "../races.js";
+import type { Round } from "../timers.js";
 import { optionsReader } from "./options.js";
 import type { Script } from "./parse.js";
 import { type Fault, MAX_COMPUTE_SECONDS, MAX_MEMORY_MB, openSandbox, type Request, type Sandbox } from "./sandbox.js";
@@ -47,8 +47,6 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
     const optionsOf = optionsReader(lead, agentFor);
     const ended = Promise.withResolvers<unknown>();
     const timers = scriptTimers(execution, answer);
-    /** Names the result in each message that the sandbox has yet to react to. Its own start and the script's come first. */
-    const causes = ["", ""];
     /** The requests that will be answered. */
     const open = new Set<number>();
     let [otherWaits, caught, hasStarted] = [0, 0, false];
@@ -58,8 +56,7 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
     };
     function answer(id: number, cause: string, value?: unknown, inner?: Script): void {
       open.delete(id);
-      causes.push(cause);
-      sandbox?.send("receive", { id, value, spent: execution.spentTokens() }, execution.now(), inner);
+      sandbox?.send("receive", { id, cause, value, spent: execution.spentTokens() }, execution.now(), inner);
     }
     /** The stop has ended the script already. */
     const afterStop = (): void => {};
@@ -102,16 +99,10 @@ export function scriptPlan(script: Script, { args, agentFor, load }: ScriptOptio
       maxCharacters: maxCharactersFor(maxAgents),
       onFault: (fault) => stop(describeFault(fault, maxAgents)),
       onRequests(requests, isSettled) {
-        const cause = causes.shift() ?? "";
-        const toSet = requests.filter(({ type }) => type === "timer");
-        const round: Round | undefined = toSet.length > 0 ? {} : undefined;
+        const round: Round | undefined = requests.some(({ type }) => type === "timer") ? [] : undefined;
         for (const request of requests) if (!signal.aborted) handle(request, round);
-        if (round && !signal.aborted)
-          timers.set(
-            toSet.filter(({ id }) => open.has(id)),
-            round,
-            cause,
-          );
+        const toSet = requests.filter(({ type, id }) => type === "timer" && open.has(id));
+        if (round && !signal.aborted) timers.set(toSet, round);
         const isStuck = hasStarted && open.size === 0 && isSettled() && !requests.some(({ type }) => type === "return");
         if (isStuck) stop("waits for a promise that nothing will settle.");
         hasStarted = true;

@@ -1,31 +1,29 @@
 // A script's `setTimeout` and `clearTimeout`, as timers of an execution.
 import type { Execution } from "../plan.js";
-import type { Round } from "../races.js";
+import type { Round } from "../timers.js";
 import type { Request } from "./sandbox.js";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface Timers {
-  /** Sets the timers of a round that has been handled. `cause` names the result that the script reacted to. */
-  set(requests: readonly Request[], round: Round, cause: string): void;
+export interface ScriptTimers {
+  /** Sets the timers of a round, once its calls have been made. */
+  set(requests: readonly Request[], round: Round): void;
   clear(id: number): void;
   clearAll(): void;
 }
 
-/** Timers of one round and delay are one timer, so that items may come and go without moving any other's. */
+/** Timers with the same round and delay share one. If they were numbered, adding an item would renumber the rest. */
 interface Shared {
   readonly ids: Set<number>;
   readonly cleared: AbortController;
 }
 
-export function scriptTimers(execution: Execution, fire: (id: number, cause: string) => void): Timers {
+export function scriptTimers(execution: Execution, fire: (id: number, cause: string) => void): ScriptTimers {
   const pending = new Map<number, Shared>();
 
   function start(delay: number, round: Round, cause: string): Shared {
     const shared: Shared = { ids: new Set(), cleared: new AbortController() };
-    const name = round.name ? `beside ${round.name}` : `after ${cause}`;
-    // A timeout is often left to run after its race, and must hold nothing up. One with no call beside it is a pause.
-    execution.timer(name, { delay, isPause: !round.name, signal: shared.cleared.signal }).then(
+    execution.timer({ delay, round, cause, signal: shared.cleared.signal }).then(
       (key) => {
         for (const id of shared.ids) if (pending.delete(id)) fire(id, key);
       },
@@ -35,11 +33,11 @@ export function scriptTimers(execution: Execution, fire: (id: number, cause: str
   }
 
   return {
-    set(requests, round, cause) {
+    set(requests, round) {
       const byDelay = new Map<number, Shared>();
-      for (const { id, ms } of requests) {
+      for (const { id, ms, cause } of requests) {
         const delay = Math.min(Math.max(Number(ms) || 0, 0), LONGEST_TIMER_MS);
-        const shared = byDelay.get(delay) ?? start(delay, round, cause);
+        const shared = byDelay.get(delay) ?? start(delay, round, String(cause));
         byDelay.set(delay, shared);
         shared.ids.add(id);
         pending.set(id, shared);
