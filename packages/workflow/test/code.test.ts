@@ -130,6 +130,32 @@ test("a spent budget stops it with what is finished, and a resume with more does
   expect([...paid, ...asked()].sort()).toEqual(items.toSorted());
 });
 
+test.for([
+  ["agents", { maxAgents: 35 }],
+  ["tokens", { maxTokens: 25_000 }],
+])("retries answer after the replay, and keep to a limit of %s", async ([limit, limits]) => {
+  const items = Array.from({ length: 30 }, (_, index) => `${index % 3 ? "lost" : "fine"} ${index}`);
+  let isMended = false;
+  const { runtime, asked } = await setup((task) =>
+    isMended || task.startsWith("fine") ? { text: task, usage: { inputTokens: 100, outputTokens: 1000 } } : refusing,
+  );
+  async function run(limits) {
+    const seen = [];
+    const code = (w) => w.map(items, async (item) => seen.push(await w.agent(item)), { concurrency: 30 });
+    return { ...(await runtime.workflow(code, { sessionId, limits: { maxConcurrency: 2, ...limits } })), seen };
+  }
+  const first = await run(limits);
+  asked();
+  isMended = true;
+  const second = await run(limits);
+  const retried = asked();
+  expect(second).toMatchObject({ status: "limit", limit });
+  expect(retried.length).toBeGreaterThan(0);
+  expect(retried.length).toBeLessThan(20);
+  expect(second.seen.slice(0, 10)).toEqual(first.seen);
+  expect(second.seen.slice(10).sort()).toEqual(retried.sort());
+});
+
 test("results are replayed in the order in which they first came", async () => {
   const slow = Promise.withResolvers();
   const { runtime, asked } = await setup(async (task) => {

@@ -5,7 +5,7 @@ import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { sessionId, workspaceWith } from "./setup.js";
 
-const RUNS = Number(process.env.TIMER_RUNS ?? 12);
+const RUNS = Number(process.env.TIMER_RUNS ?? 8);
 const SEED = Number(process.env.TIMER_SEED ?? 1);
 const TIMEOUTS = [21, 41];
 

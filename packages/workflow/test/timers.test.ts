@@ -141,3 +141,34 @@ test("a call that is tried again, and ends after a limit has stopped the script,
   expect((await run(args, { limits: { maxAgents: 2 } })).status).toBe("limit");
   expect(await resume(args, { limits: { maxAgents: 9 } })).toEqual(done("slow lost", ["b"]));
 });
+
+test("a retry that has won its race stays the winner when the item with an earlier timer is removed", async () => {
+  const { run, resume } = await withScript(
+    `return all((task) => (task === "pause" ? sleep(${TIMEOUT_MS - 100}) : race(task).then(report)));`,
+  );
+  await run(["pause", "slow lost"]);
+  expect((await resume(["pause", "slow lost"])).output).toEqual([null, "slow lost"]);
+  expect(await resume(["slow lost"])).toEqual(done(["slow lost"], []));
+});
+
+test("a timeout that an edit adds does not beat a finished call while the replay pauses", async () => {
+  const { run, resume } = await withScript(
+    `const slow = agent("slow");
+    return Promise.all([race("stuck lost"), args ? Promise.race([slow, sleep(1, "late")]) : slow]);`,
+  );
+  expect((await run(false)).output).toEqual(["late", "slow"]);
+  expect(await resume(true)).toEqual(done(["late", "slow"], ["stuck lost"]));
+});
+
+test("results keep their order when an edit leads to an earlier timer", async () => {
+  const isAsked = Promise.withResolvers();
+  const { run, resume } = await withScript(
+    `const seen = [];
+    const ask = (task) => agent(task).then(() => seen.push(task));
+    await Promise.all([ask(args[0]).then(() => race("stuck lost")), ask(args[1])]);
+    return seen;`,
+    (task) => (task === "B" ? isAsked.promise : task === "A" && void sleep(200).then(isAsked.resolve)),
+  );
+  await run(["a", "b"]);
+  expect((await resume(["A", "B"])).asked).toEqual(["A", "B", "stuck lost"]);
+});
