@@ -12,6 +12,7 @@ import { type AgentFor, type AgentOptions, type Call, callPreparer, digestOf } f
 import { openDeliveries, type Recorded } from "./deliveries.js";
 import { type CallResult, type Execution, type Plan, type Report, type Stop, WorkflowStopped } from "./plan.js";
 import { trackProgress } from "./progress.js";
+import { openTimers, type Round, type Timer } from "./timers.js";
 import { stillUnmerged } from "./unmerged.js";
 import { outcomeOf, resultOf, stopOfError, stopWatcher, tooManyAgents } from "./verdicts.js";
 
@@ -67,6 +68,12 @@ export async function execute<Output>(
       for (const reject of open) reject(stopping.signal.reason);
       drained.resolve();
     },
+  });
+  const timers = await openTimers(run, {
+    stream: `workflow-timers/${scope}`,
+    deliveries,
+    keyOf,
+    stopping: stopping.signal,
   });
   const progress = trackProgress(run, plan.title);
   for (const title of plan.phases ?? []) progress.add(title, 0);
@@ -161,7 +168,7 @@ export async function execute<Output>(
     return holds ? result : recorded.attempt + 1;
   }
 
-  function agent(task: Content, options: AgentOptions<unknown> = {}): Promise<CallResult> {
+  function agent(task: Content, options: AgentOptions<unknown> = {}, round?: Round): Promise<CallResult> {
     const asked = promised<CallResult>();
     try {
       // The step's value would be stored for good, with any failure of the agent in it.
@@ -171,18 +178,20 @@ export async function execute<Output>(
       const call = prepare(task, options, phase);
       const key = keyOf(call.digest);
       const recorded = deliveries.take(key);
+      const work = timers.track(key, recorded, round);
+      asked.promise.then(work.end, work.end);
       progress.add(call.phase, 1);
       if (recorded && "runId" in recorded) {
-        // Looked up at once, so that the reads of many calls overlap.
-        const found = lookUp(call, recorded);
-        found.catch(() => {});
+        // Looked up at once, so that the reads of many calls overlap, and a retry starts before its timeout is replayed.
+        const found = lookUp(call, recorded).then((result) =>
+          typeof result === "number" ? void start(call, key, result, asked) : result,
+        );
+        found.then((result) => result && work.reuse(), work.end);
         const deliver = async (): Promise<boolean> => {
           const result = await found;
-          if (typeof result !== "number") return hand(call, result, asked);
-          void start(call, key, result, asked);
-          return false;
+          return result !== undefined && hand(call, result, asked);
         };
-        deliveries.replay(recorded, deliver, found);
+        deliveries.replay(recorded, deliver, { ready: found });
       } else void start(call, key, 0, asked);
     } catch (error) {
       stopWith(stopOfError(error, maxAgents));
@@ -212,6 +221,13 @@ export async function execute<Output>(
     return asked.promise;
   }
 
+  function timer(options: Timer): Promise<string> {
+    const asked = promised<string>();
+    options.signal.addEventListener("abort", asked.reject);
+    timers.set(options, asked.resolve);
+    return asked.promise;
+  }
+
   const execution: Execution = {
     run,
     signal: stopping.signal,
@@ -220,6 +236,7 @@ export async function execute<Output>(
     spentTokens: deliveries.spent,
     agent,
     step,
+    timer,
     phase(title) {
       phase = title;
       progress.add(title, 0);

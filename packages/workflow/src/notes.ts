@@ -7,7 +7,11 @@ export type Delivery =
   /** An agent's answer is not repeated here, since its own run has it. */
   | { readonly key: string; readonly runId: string; readonly attempt: number; readonly versions?: readonly string[] }
   /** A step's value, as `devalue` writes it. */
-  | { readonly key: string; readonly value: string };
+  | { readonly key: string; readonly value: string }
+  | { readonly key: string; readonly timer: true };
+
+/** A position in the replay: the `seq` of a note, after the place of the timer that it went ahead of, if any. */
+export type Place = readonly number[];
 
 /** What a note says of how its result was handed over. */
 export interface Handover {
@@ -15,6 +19,8 @@ export interface Handover {
   readonly spent?: number;
   /** It came in one turn of the event loop with the one before. Code that waits for the next turn can tell. */
   readonly joins?: true;
+  /** Set if the replay was paused at a timer. The result keeps its place ahead of that, and the time that it showed. */
+  readonly ahead?: { readonly of: Place; readonly at: number };
 }
 
 /** The first note of a stream of deliveries. Its time is where the workflow's clock starts. */
@@ -23,6 +29,17 @@ export interface Origin {
 }
 
 export const DELIVERIES: Notes<(Delivery & Handover) | Origin> = builtInNotes("workflow");
+
+/** Written just before a script's timer fires, and again when a resume has waited out its delay for new work. */
+export interface Firing {
+  readonly key: string;
+  /** The ids of the work that was under way, apart from those in earlier notes. */
+  readonly overtook: readonly string[];
+  /** The round in which it was set, unless an earlier note has all of that. */
+  readonly round?: { readonly name: string; readonly calls: readonly string[] };
+}
+
+export const FIRINGS: Notes<Firing> = builtInNotes("workflow-timer");
 
 export interface PhaseProgress {
   /** Empty for calls outside any phase. */
