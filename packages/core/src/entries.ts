@@ -38,6 +38,8 @@ export interface Outcome {
   readonly status: RunStatus;
   /** The answer. With any other status than `completed`, it is the partial output, if there is any. */
   readonly text: string;
+  /** For the run that completes a turn with a schema: the value of its answer, as JSON. */
+  readonly output?: unknown;
   /** Why the run did not complete. */
   readonly reason?: string;
   readonly limit?: LimitName;

@@ -5,7 +5,7 @@ import { canWork, evidenceOf } from "./evidence.js";
 import { escapeForgedEvidence } from "./forged-evidence.js";
 import { note, RESULTS } from "./notes.js";
 import { changedFiles, type Snapshot, takeSnapshot } from "./snapshot.js";
-import { markAsJson, schemaOfTurn, tellSchema } from "./turn-output.js";
+import { schemaOfTurn, storedOutput, tellSchema } from "./turn-output.js";
 import { vendorFormat } from "./vendor-format.js";
 import { type CheckOptions, checkRunner, enforceChecks, enforceSchema } from "./verify.js";
 
@@ -108,7 +108,7 @@ export function trustedResults(options: ResultsOptions = {}): Plugin {
         if (run.parent) run.warn(error.message);
         throw error;
       });
-      const outcome = bareAnswer(run, await next());
+      const outcome = await bareAnswer(run, await next());
       const evidence = run.parent && outcome.status !== "waiting" && (await evidenceOf(run));
       return evidence ? { ...outcome, evidence } : outcome;
     },
@@ -128,11 +128,10 @@ export function trustedResults(options: ResultsOptions = {}): Plugin {
   };
 }
 
-function bareAnswer(run: Run, outcome: Outcome): Outcome {
+async function bareAnswer(run: Run, outcome: Outcome): Promise<Outcome> {
   const { outputSchema } = requirementsOf(run);
   if (!outputSchema || outcome.status !== "completed") return outcome;
   const parsed = readAnswer(outcome.text, outputSchema);
   if (!("json" in parsed)) return outcome;
-  markAsJson(run);
-  return { ...outcome, text: parsed.json };
+  return { ...outcome, text: parsed.json, ...(await storedOutput(run, parsed.json)) };
 }

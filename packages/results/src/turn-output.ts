@@ -19,25 +19,31 @@ interface TurnOptions extends OutputOptions<unknown> {
   readonly transient?: Run["transient"];
 }
 
-/** What the plugin and the caller's side share during a turn. */
-interface Reading {
-  readonly parse?: (value: unknown) => unknown;
-  /** Whether the answer is held to a schema, be it the turn's or the lead's own. */
-  isJson?: boolean;
+type Parse = (value: unknown) => unknown;
+
+/** Whether the run's answer is the turn's: that of the lead, or of the agent that the turn was given to. */
+function answersTurn({ depth, settings }: Run): boolean {
+  return depth === (settings.options?.agent === undefined ? 0 : 1);
 }
 
-/** For the run whose answer is the turn's: the lead, or the agent that the turn was given to. */
-function readingOf({ depth, settings, transient }: Run): Reading | undefined {
-  return depth === (settings.options?.agent === undefined ? 0 : 1) ? (transient[OUTPUT] as Reading) : undefined;
+function parserOf(run: Run): Parse | undefined {
+  return answersTurn(run) ? (run.transient[OUTPUT] as Parse | undefined) : undefined;
 }
 
 export function schemaOfTurn({ parent, settings }: Run): JsonSchema | undefined {
   return parent ? undefined : (settings.options?.[OUTPUT] as JsonSchema | undefined);
 }
 
-export function markAsJson(run: Run): void {
-  const reading = readingOf(run);
-  if (reading) reading.isJson = true;
+/** The turn's value is stored with its end, since whoever asked may be gone by then, as after an approval or a crash. */
+export async function storedOutput(run: Run, json: string): Promise<Pick<Outcome, "output">> {
+  if (!answersTurn(run)) return {};
+  const parse = parserOf(run);
+  try {
+    if (parse) return { output: JSON.parse(JSON.stringify(await parse(JSON.parse(json)))) };
+  } catch {
+    // The schema made a value that JSON cannot hold, such as a bigint.
+  }
+  return { output: JSON.parse(json) };
 }
 
 /** As a notice, since a change to the system prompt would cost the cache of the whole conversation. */
@@ -50,7 +56,7 @@ export async function tellSchema(run: Run, schema: JsonSchema): Promise<void> {
 /** What the caller's own schema has against a value. A zod schema may have rules that its JSON Schema cannot state. */
 export async function problemOfTurn(run: Run, value: unknown): Promise<string | undefined> {
   try {
-    await readingOf(run)?.parse?.(value);
+    await parserOf(run)?.(value);
     return undefined;
   } catch (error) {
     return messageOf(error);
@@ -60,24 +66,24 @@ export async function problemOfTurn(run: Run, value: unknown): Promise<string | 
 /** Gives a loop that has `trustedResults` the option `output`, on `run` and on `resume`. */
 export function withOutput<Options extends TurnOptions, Result extends Outcome>(
   loop: Turns<Options, Result>,
-): Turns<Options, Result & { readonly output?: unknown }> {
+): Turns<Options, Result> {
   async function typed(
     given: Options | undefined,
     isNew: boolean,
     turn: (options: Options) => Promise<Result>,
   ): Promise<Result> {
     const schema = given?.output && readAnswerSchema(given.output, "The option `output`");
-    const reading: Reading = { parse: schema?.parse };
     // A session's options last from turn to turn, so a new turn states the schema also when it has none.
     const options = isNew || schema ? { ...given?.options, [OUTPUT]: schema?.json } : given?.options;
     const result = await turn({
       ...(given as Options),
       options,
-      transient: { ...given?.transient, [OUTPUT]: reading },
+      transient: { ...given?.transient, [OUTPUT]: schema?.parse },
     });
-    if (result.status !== "completed" || !(schema || reading.isJson)) return result;
+    if (result.status !== "completed" || !schema) return result;
+    // The caller gets the value as its schema makes it, with a Date where the stored one has text.
     const value: unknown = JSON.parse(result.text.slice(0, result.text.length - (result.postscript?.length ?? 0)));
-    return { ...result, output: schema ? await schema.parse(value) : value };
+    return { ...result, output: await schema.parse(value) };
   }
   return {
     run: (prompt, given) => typed(given, true, (options) => loop.run(prompt, options)),

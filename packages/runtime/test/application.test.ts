@@ -89,6 +89,17 @@ test("a typed answer is checked, its rejected drafts are withdrawn, and the next
   expect(said.map(({ content }) => content[0].text)).toEqual([replies[0], replies[3], replies[4]]);
 });
 
+test.each([
+  [(text) => new Date(text), new Date("2026"), "2026-01-01T00:00:00.000Z"],
+  [BigInt, 2026n, "2026"],
+])("the caller gets the output that its schema makes, and JSON is stored: %#", async (convert, made, stored) => {
+  const { runtime } = await app(['{"at":"2026"}']);
+  const output = z.object({ at: z.string().transform((text) => convert(text)) });
+  const { sessionId, ...result } = await runtime.run("Go", { output });
+  expect(result.output).toEqual({ at: made });
+  expect((await runtime.resume(sessionId)).output).toEqual({ at: stored });
+});
+
 test("an answer that never fits fails the turn, and gives no output", async () => {
   const { runtime } = await app(() => "No JSON here.");
   expect(await runtime.run("Go", { output: Ticket })).toMatchObject({

@@ -37,12 +37,7 @@ export function requestsOf({ pending = [] }: Outcome): ApprovalRequest[] {
   );
 }
 
-export function resultView(
-  sessionId: string,
-  outcome: Outcome & { readonly output?: unknown },
-  user: User,
-  usage?: Usage,
-): SessionResult {
+export function resultView(sessionId: string, outcome: Outcome, user: User, usage?: Usage): SessionResult {
   const { text, output, limit, budget } = outcome;
   const pending = requestsOf(outcome).map((request) => requestView(request, user));
   const details = user.showDetails && usage && { usage: { ...usage } };

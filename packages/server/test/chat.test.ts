@@ -74,6 +74,22 @@ test("a failed attempt and a draft that misses the schema are withdrawn", async 
   expect(outline(await historyOf(ann))).toEqual(outline(chat.messages));
 });
 
+test.each([{}, { agent: "general" }])("a turn's output outlasts an approval, for every reader: %j", async (more) => {
+  const script = ({ results }) => (results.length > 0 ? '{"id":"7"}' : desk({ results, lastText: "Refund" }));
+  const output = z.object({ id: z.string().transform(Number), paid: z.boolean().default(true) });
+  const { as, store } = await app(script, { runOptions: () => ({ output, ...more }) });
+  const chat = as("solo").chat("c");
+  await chat.sendMessage({ text: "Go" });
+  const { pending } = await as("solo").get("/sessions/c");
+  await chat.addToolApprovalResponse({ id: pending[0].id, approved: true });
+  const expected = { status: "completed", output: { id: 7, paid: true } };
+  await expect.poll(() => chat.lastMessage.metadata).toEqual(expected);
+
+  const solo = (await app([], { store })).as("solo");
+  expect(await solo.get("/sessions/c")).toMatchObject(expected);
+  expect((await eventsOf(solo.send("GET", "/sessions/c/events"))).at(-1)).toMatchObject(expected);
+});
+
 test("a client that leaves stops nothing, and a reload picks the reply up", async () => {
   const model = halting();
   const { ann } = await app([], { runtime: model.runtime });

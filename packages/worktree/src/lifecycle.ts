@@ -127,7 +127,7 @@ export async function saveAndReport(options: WorkspacesOptions, run: Run, outcom
     found = base ? await changesOf(await worktreeOf(options, work, base), work) : { files: workIn(folder) };
   } catch (error) {
     const reason = `Its files could not be saved, and are kept in ${folder}: ${messageOf(error)}`;
-    if (outcome.status === "completed") return { ...outcome, status: "failed", reason };
+    if (outcome.status === "completed") return { ...outcome, status: "failed", reason, output: undefined };
     return { ...outcome, reason: `${outcome.reason ?? ""} ${reason}`.trim() };
   }
   const { files, holds } = found;
