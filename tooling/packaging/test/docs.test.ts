@@ -7,6 +7,7 @@ import { readSettings } from "@convoke/workspace";
 import { expect, test } from "vitest";
 import { folder } from "../../../apps/cli/test/cli.js";
 import { exampleBlocks, isCode, isScript, ROOT, readPage, readPages, withCode } from "../pages.mjs";
+import { PACKAGES } from "../tools.mjs";
 import { unknownUsage } from "./cli-usage.js";
 import { typeErrors } from "./type-check.js";
 
@@ -36,6 +37,16 @@ test("every link leads to a file and a heading that exist", () => {
     links.filter((link) => !/^\w+:/.test(link) && isBroken(path, link)).map((link) => `${path}: ${link}`),
   );
   expect(broken).toEqual([]);
+});
+
+test("each list of tarballs to install has all that they depend on", () => {
+  const table = /^\| For \| Add these tarballs \|\n.*\n((?:\|.*\n)+)/m.exec(readPage("docs/composing.md").text)![1];
+  const missing = table.split("\n").flatMap((row) => {
+    const listed = [...(row.split("|")[2] ?? "").matchAll(/`([\w-]+)`/g)].map(([, name]) => `@convoke/${name}`);
+    const needed = listed.flatMap((name) => Object.keys(PACKAGES.get(name)?.dependencies ?? {}));
+    return needed.filter((name) => PACKAGES.has(name) && !listed.includes(name));
+  });
+  expect(missing).toEqual([]);
 });
 
 test("every block is in a language that has a check", () => {

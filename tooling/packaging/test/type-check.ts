@@ -8,6 +8,7 @@ import { ROOT } from "../pages.mjs";
 /** What a short sample may use without making it. */
 const GIVEN = `declare const runtime: import("@convoke/runtime").Runtime;
 declare const sessionId: string;
+declare module "@/*"; // An application's own files, as Next.js names them.
 `;
 
 const STRICTNESS = {
