@@ -1,7 +1,8 @@
+import { defineTool } from "@convoke/runtime";
 import { describe, expect, test } from "vitest";
 import { skipPostgres } from "../../../tooling/postgres/server.mjs";
 import { open, sharedServer } from "../../store-postgres/test/helpers.js";
-import { app, desk, halting, outline } from "./app.js";
+import { app, call, desk, halting, outline } from "./app.js";
 
 const chatOn = async ({ ann }) => ann.chat("c", (await ann.get("/chat/c")).messages);
 
@@ -31,6 +32,30 @@ describe.skipIf(skipPostgres)("two servers on one database (needs PostgreSQL)", 
     }
     expect([...one.refunds, ...two.refunds]).toEqual([{ amount: 5, userId: "ann", context: "stored-ann" }]);
     expect([...one.errors, ...two.errors]).toEqual([]);
+  });
+
+  test("both count the messages that steer a child towards the session's size", async () => {
+    const [child, held] = [Promise.withResolvers<string>(), Promise.withResolvers<string>()];
+    function execute(_, { run }) {
+      child.resolve(run.id);
+      return held.promise;
+    }
+    function script({ task, turn }) {
+      if (turn > 0) return "Done.";
+      return task.startsWith("Look") ? call("hold") : call("delegate", { agent: "general", task: "Look." });
+    }
+    const [url, limits] = [postgres.freshUrl(), { sessionBytes: 100_000 }];
+    const tools = [defineTool({ name: "hold", description: "Holds.", execute })];
+    const one = await app(script, { store: open(url), limits, runtime: { tools } });
+    const two = await app([], { store: open(url), limits });
+    const turn = one.ann.post("/sessions/s/messages", { content: "Go" });
+    const [content, runId] = ["x".repeat(40_000), await child.promise];
+    const steered = [];
+    for (const { ann } of [one, two, one]) steered.push(await ann.post("/sessions/s/steer", { content, runId }));
+    held.resolve("Held.");
+    expect(steered).toMatchObject([{ delivered: true }, { delivered: true }, { http: 413 }]);
+    expect((await turn).status).toBe("completed");
+    expect(await two.ann.post("/sessions/s/messages", { content })).toMatchObject({ error: { code: "session_full" } });
   });
 
   test("one streams the reply that the other is writing, and refuses a second message meanwhile", async () => {
