@@ -2,6 +2,7 @@
 
 /** Proxies close a connection that stays silent, commonly after a minute. */
 const HEARTBEAT_MS = 15_000;
+const HEARTBEAT = ": keep-alive\n\n";
 
 const HEADERS = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };
 
@@ -32,7 +33,7 @@ function flushSoon(flush: () => void): void {
 /** A client that falls `maxBytes` behind is cut off, and can reconnect. */
 export function eventStream(maxBytes: number): EventStream {
   const closed = new AbortController();
-  const heartbeat = setInterval(write, HEARTBEAT_MS, ": keep-alive\n\n").unref();
+  const heartbeat = setInterval(write, HEARTBEAT_MS, HEARTBEAT).unref();
   let controller: ReadableStreamDefaultController<Uint8Array>;
   let unsent = "";
   let drain: PromiseWithResolvers<void> | undefined;
@@ -97,6 +98,8 @@ export function eventStream(maxBytes: number): EventStream {
       close();
     },
     response(headers) {
+      // Some frameworks, such as Next.js, hold the headers back until the body has begun.
+      if (!unsent && queuedBytes() === 0) write(HEARTBEAT);
       // The first events can then share a write with the headers.
       flush();
       return new Response(body, { headers: { ...HEADERS, ...headers } });

@@ -57,6 +57,15 @@ test("a customer who waits is told when staff have answered", async () => {
   expect(events.at(-1)).toMatchObject({ type: "result", status: "completed", text: "Result: none" });
 });
 
+test("a stream with nothing to say begins at once, for a framework that sends the headers with the first bytes", async () => {
+  const { ann } = await app();
+  await ann.post("/sessions/s/messages", { content: "Hi" });
+  const reader = (await ann.send("GET", "/sessions/s/events?wait=true")).body!.getReader();
+  const first = await Promise.race([reader.read(), new Promise<undefined>((resolve) => setImmediate(resolve))]);
+  expect(Buffer.from(first?.value ?? "").toString()).toBe(": keep-alive\n\n");
+  await reader.cancel();
+});
+
 test("another server follows and cancels a turn, which its user then resumes", async () => {
   const model = halting();
   const one = await app([], { runtime: model.runtime });
