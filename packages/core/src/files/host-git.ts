@@ -6,13 +6,20 @@ import { dirname, join, parse, sep } from "node:path";
 import { hostPath } from "./host-path.js";
 
 const NO_PROGRAMS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "log.showSignature=false"];
+/** A person's own values would have `diff` and `log` leave changes out, or fail for a file that is absent. */
+const WHOLE_ANSWERS = [
+  `diff.orderFile=${devNull}`,
+  "diff.ignoreSubmodules=none",
+  "log.diffMerges=separate",
+  "log.follow=false",
+];
 /** Replacements and grafts would let a command rewrite what the history seems to hold. */
 const AS_STORED = { GIT_NO_REPLACE_OBJECTS: "1", GIT_GRAFT_FILE: devNull };
 
 function invocationOf(folder: string, args: readonly string[]) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG_)/.test(name));
   // The settings would show in the answer of `git config`, which runs no program anyway.
-  const settings = args[0] === "config" ? [] : NO_PROGRAMS.flatMap((setting) => ["-c", setting]);
+  const settings = args[0] === "config" ? [] : [...NO_PROGRAMS, ...WHOLE_ANSWERS].flatMap((setting) => ["-c", setting]);
   const options = {
     cwd: parse(folder).root,
     env: {

@@ -177,7 +177,10 @@ export function gitMoves(open: Open): void {
     "git config --file $TMPDIR/c alias.to 'reset -q --hard'; GIT_CONFIG_GLOBAL=$TMPDIR/c git to other",
   ])("git moves the whole tree, and the earlier rules hold until a person accepts the new: %s", async (command) => {
     const { run, git, inUse, root } = twoBranches(open);
-    expect(await run(command)).toEqual({ exitCode: 0, output: expect.stringMatching(/^\[sandbox\] What steers/) });
+    expect(await run(command)).toEqual({
+      exitCode: 0,
+      output: expect.stringMatching(/^(?:\[sandbox\] Git now holds.*\n)?\[sandbox\] What steers/),
+    });
     expect([git("diff", "other"), git("ls-files", "--others")]).toEqual(["", ""]);
     expect(["convoke.json", "subagents/old.md", "subagents/new.md"].map(inUse)).toEqual([DENIES, "old", undefined]);
     expect(
@@ -292,6 +295,19 @@ export function gitMoves(open: Open): void {
     expect([read("convoke.json") === DENIES, inUse("convoke.json")]).toEqual([false, DENIES]);
     for (const { name, digest } of acceptedFiles(root).pending) acceptFile(root, name, digest);
     expect(inUse("convoke.json")).toBe(read("convoke.json"));
+  });
+
+  test.each([
+    ["diff.orderFile", "absent", "git update-ref refs/heads/main other", "reset --hard"],
+    ["diff.orderFile", "absent", ownCommit("convoke.json", "{}"), "checkout mine"],
+    ["log.diffMerges", "off", "git branch mine $(git commit-tree -p main -p other -m x other:)", "checkout mine"],
+  ])("it waits too where git has %s set to %s: %s", async (key, value, command, persons) => {
+    const { run, git, read, inUse } = twoBranches(open);
+    git("config", key, value);
+    await run(command);
+    git("config", "--unset", key);
+    git(...persons.split(" "));
+    expect([read("convoke.json"), inUse("convoke.json")]).toEqual(["{}", DENIES]);
   });
 
   test("a person's edit of a file that git has just replaced stays", async () => {
