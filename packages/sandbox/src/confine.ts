@@ -28,7 +28,7 @@ import { buildVariables } from "./package-managers.js";
 import { foldersBetween, isWithin } from "./paths.js";
 import { noteLocalPorts, openLocalPorts, relayScript } from "./ports.js";
 import { type OpenRecord, openRecords } from "./record.js";
-import { explainFailure } from "./report.js";
+import { explainFailure, reportWaiting } from "./report.js";
 import { type Review, recoverCommands } from "./review.js";
 import type { Backend, Job, Mount, SandboxContext } from "./sandbox.js";
 import { scan } from "./scan.js";
@@ -69,10 +69,11 @@ const MAX_ATTEMPTS = 5;
 
 interface Ended {
   readonly exitCode: number | null;
-  /** Whether a change of the command's was put back or moved aside. */
-  readonly refused: boolean;
   readonly reviews: readonly Review[];
 }
+
+/** Whether a change of the command's was put back or moved aside. */
+const hasRefusal = (reviews: readonly Review[]): boolean => reviews.some(({ refusals }) => refusals.length > 0);
 
 /** One attempt to run a script, under the mounts of `plan`. */
 interface Attempt {
@@ -180,7 +181,7 @@ export function confine(context: SandboxContext, { hasMounts, node = "node", lau
         for (const record of records) reviews.push(await record.close());
         await secrets?.end(reviews.flatMap((review) => review.scan ?? []));
       }
-      return { exitCode, reviews, refused: reviews.some(({ refusals }) => refusals.length > 0) };
+      return { exitCode, reviews };
     }
   }
 
@@ -197,7 +198,7 @@ export function confine(context: SandboxContext, { hasMounts, node = "node", lau
     const ports = { ...given.ports, others: [...given.ports.others, ...(local ? [local.folder] : [])] };
     const relay = hasMounts ? relayScript({ ...given, ports }, sandboxInputs, node) : "";
     const first = { ...given, ports, read: [...given.read, ...personalHooks(personal)] };
-    let gitRefused = false;
+    const reviews: Review[] = [];
 
     const ended = await runProtected(first, false, async ({ job, areas, plan, records }) => {
       const env = {
@@ -218,10 +219,10 @@ export function confine(context: SandboxContext, { hasMounts, node = "node", lau
         const second = { ...job, signal: AbortSignal.any([job.signal, over.signal]) };
         const run = (each: Attempt): Promise<number | null> => launch({ ...each.job, script, env, port: proxy?.port });
         const afterGit = records.map((record) => record.beforeGit());
-        const { refused, reviews } = await runProtected(second, true, run);
-        for (const update of afterGit) update(reviews);
-        gitRefused ||= refused;
-        return refused ? "[sandbox] Not all that git did was kept. The end of the output says why.\n" : "";
+        const ofGit = (await runProtected(second, true, run)).reviews;
+        for (const update of afterGit) update(ofGit);
+        reviews.push(...ofGit);
+        return hasRefusal(ofGit) ? "[sandbox] Not all that git did was kept. The end of the output says why.\n" : "";
       });
       try {
         return await launch({ ...job, script: "run", env, port: proxy?.port });
@@ -234,9 +235,11 @@ export function confine(context: SandboxContext, { hasMounts, node = "node", lau
       local?.close();
     });
 
+    reviews.push(...ended.reviews);
+    reportWaiting(given, context, reviews);
     if (ended.exitCode !== 0) noteLocalPorts(given);
 
     const halfDone = explainFailure(given, ended.exitCode);
-    return ended.exitCode === 0 && (ended.refused || gitRefused || halfDone) ? 1 : ended.exitCode;
+    return ended.exitCode === 0 && (hasRefusal(reviews) || halfDone) ? 1 : ended.exitCode;
   };
 }

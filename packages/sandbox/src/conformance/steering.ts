@@ -310,6 +310,13 @@ export function gitMoves(open: Open): void {
     expect([read("convoke.json"), inUse("convoke.json")]).toEqual(["{}", DENIES]);
   });
 
+  test("the agent is told once of what waits, and not of what git has brought back", async () => {
+    const { run } = twoBranches(open);
+    expect(await run("git checkout -q other; git checkout -q main")).toEqual({ exitCode: 0, output: "" });
+    const { output } = await run("git checkout -q other; echo x > GEMINI.md");
+    expect(output).toMatch(/^\[sandbox\] What steers.*"AGENTS.md".*"GEMINI.md".*\n$/);
+  });
+
   test("a person's edit of a file that git has just replaced stays", async () => {
     const { pause, write, read } = twoBranches(open);
     const resume = await pause("git checkout -q other");
