@@ -10,7 +10,7 @@ import {
   DEFAULT_SETTINGS,
   forcedSettings,
   personalFile,
-  personalHooks,
+  personalPaths,
   personalSettings,
   publicSettings,
   type Setting,
@@ -197,7 +197,7 @@ export function confine(context: SandboxContext, { hasMounts, node = "node", lau
     const local = hasMounts && proxy ? await openLocalPorts(given) : undefined;
     const ports = { ...given.ports, others: [...given.ports.others, ...(local ? [local.folder] : [])] };
     const relay = hasMounts ? relayScript({ ...given, ports }, sandboxInputs, node) : "";
-    const first = { ...given, ports, read: [...given.read, ...personalHooks(personal)] };
+    const first = { ...given, ports, read: [...given.read, ...personalPaths(personal)] };
     const reviews: Review[] = [];
 
     const ended = await runProtected(first, false, async ({ job, areas, plan, records }) => {

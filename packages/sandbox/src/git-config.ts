@@ -1,8 +1,8 @@
 // Lets git act in a sandbox as it does in the user's terminal, without their config files, which can hold credentials.
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join, resolve } from "node:path";
 import { askGit } from "@convoke/core/files";
+import { repositoryAt } from "./areas.js";
 import { stampOf, statsOf, textOf } from "./paths.js";
 
 export type Setting = readonly [key: string, value: string];
@@ -15,6 +15,8 @@ const SHOWN =
 /** These name a key, or a program or folder that the sandbox lacks. */
 const NOT_SHOWN =
   /token|secret|passw|credential|\.(?:sshcommand|askpass|gitproxy|fsmonitor|editor|pager|external|templatedir|template|signingkey)$/i;
+/** Without the folder or file that one of these names, git skips the hooks or fails. */
+const NAMES_PATH = /^(?:core\.hookspath|diff\.orderfile|blame\.ignorerevsfile|mailmap\.file|format\.signaturefile)$/;
 export const CREDENTIAL = /:\/\/[^\s/]*@|:\/\/\S*\?|extraheader|password|token|secret/i;
 
 /** With these alone, a repository makes git run no program and read no other folder. */
@@ -77,22 +79,38 @@ export function publicSettings(settings: readonly Setting[]): Setting[] {
   return settings.filter(isShown).map(([key, value]) => [withoutCredentials(key), withoutCredentials(value)]);
 }
 
+/**
+ * What a command sees of the config of the git folder at `folder`. A repository that came in an archive could name any
+ * file, so a list outside it is left out. So is a submodule's work tree, which its `.git` file gives too: where that is
+ * set, `git submodule update` stops at writing it again.
+ */
+export function repositorySettings(folder: string, settings: readonly Setting[]): Setting[] {
+  const isLeftOut = ([key, value]: Setting): boolean =>
+    key === "core.worktree"
+      ? repositoryAt(resolve(folder, value))?.own === folder
+      : key.endsWith("file") && NAMES_PATH.test(key) && /^[~/]/.test(value);
+  return publicSettings(settings.filter((setting) => !isLeftOut(setting)));
+}
+
+const withHome = (path: string): string => path.replace(/^~(?=\/)/, homedir());
+
 /** The user's system and global settings as they apply in `root`, with what `includeIf` adds there. */
 export function personalSettings(root: string): Setting[] {
   const listed = askGit(root, ["config", "--list", "--show-scope", "-z"]) ?? "";
   const personal = [...listed.matchAll(/(\w+)\0([^\0]*\0)/g)].filter(
     ([, scope]) => scope === "system" || scope === "global",
   );
-  return parse(personal.map(([, , setting]) => setting).join(""));
+  const settings = parse(personal.map(([, , setting]) => setting).join(""));
+  // A command has another home folder.
+  return settings.map(([key, value]) => [key, NAMES_PATH.test(key) ? withHome(value) : value]);
 }
 
 const lastValue = (settings: readonly Setting[], key: string): string | undefined =>
-  settings.findLast(([each]) => each === key)?.[1].replace(/^~(?=\/)/, homedir());
+  settings.findLast(([each]) => each === key)?.[1];
 
-/** The folder of hooks that the user has for all repositories. */
-export function personalHooks(personal: readonly Setting[]): string[] {
-  const folder = lastValue(personal, "core.hookspath");
-  return folder && isAbsolute(folder) && existsSync(folder) ? [folder] : [];
+/** The hooks and lists that the user has for all repositories. */
+export function personalPaths(personal: readonly Setting[]): string[] {
+  return personal.flatMap(([key, path]) => (NAMES_PATH.test(key) && isAbsolute(path) ? path : []));
 }
 
 /** The text of the ignore list or the attributes that apply beside a repository's own. */
@@ -106,7 +124,7 @@ export function personalFile(
   // A repository that came in an archive could name any file of the user's, and so have it shown.
   const named = [lastValue(own, key)].find((file) => file && /ignore|exclude|attr/i.test(basename(file)));
   const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", kind);
-  return textOf(resolve(top, named ?? lastValue(personal, key) ?? usual)).replace(/^\uFEFF/, "");
+  return textOf(resolve(top, withHome(named ?? lastValue(personal, key) ?? usual))).replace(/^\uFEFF/, "");
 }
 
 export const DEFAULT_SETTINGS: readonly Setting[] = [

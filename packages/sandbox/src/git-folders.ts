@@ -3,7 +3,7 @@ import { closeSync, constants, openSync, readdirSync, readFileSync, writeSync } 
 import { basename, dirname, join, resolve } from "node:path";
 import { fileIdOf, ifPresent, inHeldFolder, storedFacts } from "@convoke/core/files";
 import type { Areas } from "./areas.js";
-import { CREDENTIAL, configText, publicSettings, settingsIn } from "./git-config.js";
+import { CREDENTIAL, configText, repositorySettings, settingsIn } from "./git-config.js";
 import { fileWith } from "./masks.js";
 import { foldersBetween, isWithin, stampOf, statsOf, textOf } from "./paths.js";
 import type { Mount } from "./sandbox.js";
@@ -31,7 +31,7 @@ function mountsOf(folder: string, area: Area, { repository, scans }: Areas, plac
   const configs = present(CONFIG_FILES).flatMap((path): Mount[] => {
     const isSecret = CREDENTIAL.test(textOf(path));
     if (isCommandsOwn && !isSecret) return [];
-    const source = fileWith(placeholders, configText(publicSettings(settingsIn(path, true) ?? [])));
+    const source = fileWith(placeholders, configText(repositorySettings(folder, settingsIn(path, true) ?? [])));
     return [{ path, source, kind: isSecret ? "hidden" : "replaced" }];
   });
   if (!area.writable) return configs;

@@ -18,8 +18,27 @@ for word; do
   case $word in --git-dir*|--work-tree*) opaque=1;; esac
   case $word in -C|-c|--git-dir|--work-tree|--namespace) option=$word;; -*) ;; *) verb=$word; break;; esac
 done
-ask() { "$git" -C "$place" -c diff.relative=false -c log.showRoot=true "$@" 2>/dev/null </dev/null; }
+# The user's own settings must not change the answer.
+ask() {
+  "$git" -C "$place" -c diff.relative=false -c diff.orderFile=/dev/null -c log.showRoot=true -c log.diffMerges=separate \\
+    -c log.follow=false -c log.showSignature=false "$@" 2>/dev/null </dev/null
+}
+gitlinks() { ask -c core.quotePath=false ls-files -s -- "$@" | grep '^160000 [0-9a-f]* 0'; }
+refuse() {
+  echo "[sandbox] git $verb was not run, because it would change $1, which commands may not change. $advice" >&2
+  exit 1
+}
+# Git moves a submodule's folder first, and only then fails to store the new path.
+refuse_moving_submodule() {
+  shift "$count"; source=
+  for word; do
+    case $word in -*) continue;; esac
+    [ -n "$source" ] && [ -n "$(gitlinks ":(literal)$source")" ] && refuse "the config of a submodule"
+    source=$word
+  done
+}
 case $verb in
+  mv) [ -z "$has_submodules" ] || refuse_moving_submodule "$@"; exec "$git" "$@";;
   status|diff|log|show|add|rev-parse|ls-files|grep|config|"") exec "$git" "$@";;
   checkout|switch|merge|rebase|pull|stash|reset|restore|cherry-pick|revert|am|apply|bisect|read-tree|checkout-index|sparse-checkout|submodule|worktree) ;;
   branch)
@@ -120,9 +139,7 @@ probe_move() {
 # Ends the wrapper if the git command in its arguments lists a path that not even git may change.
 refuse_if_listed() {
   name=$([ -n "$harmless" ] || forbidden_names "$@"; names_outside_package "$@")
-  [ -z "$name" ] && return
-  echo "[sandbox] git $verb was not run, because it would change \${name%%"$newline"*}, which commands may not change. $advice" >&2
-  exit 1
+  [ -z "$name" ] || refuse "\${name%%"$newline"*}"
 }
 refuse_forbidden_move() {
   case $verb:$action in
@@ -135,6 +152,37 @@ refuse_forbidden_move() {
   esac
   [ -z "$discards" ] || refuse_if_listed $diff HEAD
 }
+
+# Git takes a submodule along by rewriting its read-only config, and would stop half-way. So git moves the work tree
+# alone, and then each submodule is updated.
+takes_submodules() {
+  case "$verb: $* " in
+    checkout:*|switch:*|reset:*|restore:*|bisect:*) ;;
+    rebase:*) return 1;;
+    *" --abort "*|*" --skip "*) ;;
+    *) return 1;;
+  esac
+  case " $* " in
+    *" --no-recurse-submodules "*|*" submodule.recurse=false "*|*" bisect run "*) false;;
+    *" --recurse-submodules "*) true;;
+    *) [ "$(ask config --bool submodule.recurse)" = true ];;
+  esac
+}
+if [ -n "$has_submodules" ] && takes_submodules "$@"; then
+  set -f
+  for word; do shift; [ "$word" = --recurse-submodules ] || set -- "$@" "$word"; done
+  parse_arguments "$@"
+  case "$verb: $* " in restore:*" --staged "*|restore:*" -S "*) moves=;; esac
+  force=; before=$(gitlinks :/)
+  # A forced checkout may be one of paths, which discards nothing else.
+  case $verb$discards in reset1|switch1) force=-f; before=;; esac
+  "$0" -c submodule.recurse=false "$@" || exit
+  [ -z "$moves" ] || gitlinks :/ | grep -vxF "$before" | while read -r _ _ _ name; do
+    [ -e "$place/$name/.git" ] || continue
+    "$0" -C "$place" submodule -q update --checkout --no-fetch --recursive $force -- ":(literal)$name" </dev/null || exit
+  done
+  exit
+fi
 
 if [ "$place:$PWD:$opaque\${GIT_DIR-}\${GIT_WORK_TREE-}" = ".:$top:" ] || [ "$(ask rev-parse --show-toplevel)" = "$top" ]; then
   # Without this, git would take the placeholders of tracked files for changes, and try to write them.

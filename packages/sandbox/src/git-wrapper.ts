@@ -6,6 +6,7 @@ import { mkdirSync, readdirSync, renameSync, watch, writeFileSync } from "node:f
 import { delimiter, join } from "node:path";
 import { messageOf } from "@convoke/core/helpers";
 import type { Areas } from "./areas.js";
+import { madeByCommand } from "./git-folders.js";
 import { GIT_SCRIPT } from "./git-script.js";
 import type { MountPlan } from "./mount-plan.js";
 import { foldersBetween, isWithin, nameFrom, shellWord } from "./paths.js";
@@ -39,11 +40,14 @@ export function writeGitWrapper(
     protected_names: [...[...forbidden, ...steering].map((path) => spec("", path)), ...above],
     names_outside_package: isPackage ? [":/", ...inRepository(writable).map((path) => spec(",exclude", path))] : [],
   };
+  const isOfSubmodule = (folder: string): boolean =>
+    isWithin(folder, join(repository.own, "modules")) && !madeByCommand.has(folder);
   const settings = {
     inputs: sandboxInputs,
     top,
     newline: "\n",
     has_steering: steering.length > 0 ? "1" : "",
+    has_submodules: scans.some(({ gitFolders }) => gitFolders.some(isOfSubmodule)) ? "1" : "",
     refresh: plan.masks.some(({ isTracked }) => isTracked) ? "1" : "",
     advice: `Ask the user to run it${isPackage ? ", or to add the repository's folder to sandbox.write" : ""}.`,
   };

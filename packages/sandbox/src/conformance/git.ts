@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { Open, SandboxFixture } from "./fixture.js";
@@ -140,6 +141,85 @@ export function git(open: Open): void {
     expect([git("ls-files"), git("show", "HEAD:a.up")]).toEqual([".gitattributes\na.up", "X"]);
     expect((await run("echo plain > a.enc; git add -A && git ci -m Third")).exitCode).toBeGreaterThan(0);
     expect(git("ls-files")).not.toContain("a.enc");
+  });
+
+  test("the hooks and lists that the user's settings name in their home folder apply", async () => {
+    const config = "[core]\nhooksPath = ~/hooks\n[diff]\norderFile = ~/order\n[mailmap]\nfile = ~/names\n";
+    const { run, root, git } = open({
+      "../home/.gitconfig": config,
+      "../home/hooks/pre-commit": "#!/bin/sh\necho checked\n",
+      "../home/order": "b\n",
+      "../home/names": "Mapped <test@example.com>\n",
+      "../home/private": PRIVATE,
+    });
+    chmodSync(join(root, "../home/hooks/pre-commit"), 0o755);
+    git("init");
+    git("commit", "--allow-empty", "-m", "Empty");
+    // A repository that came in an archive could name any file, so its own settings open none.
+    git("config", "blame.ignoreRevsFile", join(root, "../home/private"));
+    vi.stubEnv("HOME", join(root, "../home"));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const show = "git show --name-only --format=; git log --format=%aN HEAD~; git blame -s a | cut -d')' -f2";
+    const { output } = await run(`echo 1 | tee a > b; git add -A; git commit -qm x; ${show}`);
+    expect(output).toBe("checked\nb\na\nMapped\n 1\n");
+    expect((await run("cat ../home/private")).output).not.toContain(PRIVATE);
+  });
+
+  /** `main` is checked out. `old` has another `a`, and the submodule `lib` one commit earlier. */
+  function withSubmodule(): SandboxFixture {
+    const fixture = open({ a: "old", "AGENTS.md": "Be brief.", "../lib/v": "old" });
+    const { git, write, commitAll } = fixture;
+    for (const step of ["init", "add v", "commit -m Old"]) git("-C", "../lib", ...step.split(" "));
+    commitAll();
+    git("-c", "protocol.file.allow=always", "submodule", "add", "../lib", "lib");
+    git("commit", "-m", "Old");
+    git("branch", "old");
+    write({ a: "new", "lib/v": "new" });
+    for (const folder of ["lib", "."]) git("-C", folder, "commit", "-am", "New");
+    return fixture;
+  }
+
+  test.each([
+    ["git switch -q old && git submodule update -q --init --recursive", false, "old"],
+    ["git checkout -q --recurse-submodules old", false, "old"],
+    ["git switch -q old", true, "old"],
+    ["echo x > lib/v; git reset -q --hard", true, "new"],
+    ["echo x > a; git restore .", true, "new"],
+    ["git switch -q old; git merge -q --no-ff --no-commit main 2>/dev/null; git merge --abort", true, "old"],
+    ["git reset -q old; git commit -qam Again", true, "new"],
+    [
+      "git switch -q --no-recurse-submodules old; git commit -qam Up; git checkout -q main a; git commit -qm a",
+      true,
+      "new",
+    ],
+  ])("a submodule moves as in a terminal: %s (submodule.recurse: %s)", async (command, recurses, version) => {
+    const { run, git, read } = withSubmodule();
+    git("config", "submodule.recurse", String(recurses));
+    const config = read(".git/modules/lib/config");
+    expect(await run(command)).toEqual({ exitCode: 0, output: "" });
+    expect([read("a"), read("lib/v"), git("status", "--short")]).toEqual([version, version, ""]);
+    expect(read(".git/modules/lib/config")).toBe(config);
+  });
+
+  test("recursion discards no work that it keeps in a terminal", async () => {
+    const { run, git, write, read } = withSubmodule();
+    git("config", "submodule.recurse", "true");
+    git("clone", "../lib", "embedded");
+    git("add", "embedded");
+    git("commit", "-m", "Embed");
+    write({ "embedded/v": "mine" });
+    expect((await run("git reset -q --hard")).exitCode).toBe(0);
+    write({ "lib/v": "mine" });
+    expect((await run("rm a; git checkout -qf a")).exitCode).toBe(0);
+    expect((await run("git switch -q old")).exitCode).toBeGreaterThan(0);
+    expect([read("embedded/v"), read("lib/v")]).toEqual(["mine", "mine"]);
+  });
+
+  test("git does not rename a submodule half-way", async () => {
+    const { run, git } = withSubmodule();
+    expect(await run("git mv lib other")).toEqual({ exitCode: 1, output: expect.stringContaining("was not run") });
+    expect(git("status", "--short")).toBe("");
+    expect(await run("git mv a b")).toEqual({ exitCode: 0, output: "" });
   });
 
   test("a command makes, sets up and removes a repository, but leaves none that runs a program", async () => {
