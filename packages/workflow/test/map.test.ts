@@ -41,6 +41,9 @@ test.for([
   ["with spaces after commas", "t.csv", 'Id, Body\n1, "Crash, twice" \n2, "Zwei\nZeilen ""größer"""'],
   ["under a title", "t.CSV", `Tickets of May\n\n${CLEAN}`],
   ["as JSON", "t.json", JSON.stringify(ITEMS, null, 2)],
+  ["as JSON in an object", "t.json", JSON.stringify({ count: 2, errors: [], links: [{ to: "x" }], data: ITEMS })],
+  ["as JSON that is named JSON Lines", "t.jsonl", JSON.stringify(ITEMS, null, 2)],
+  ["as JSON Lines that are named JSON", "t.json", ITEMS.map((item) => JSON.stringify(item)).join("\n")],
   ["as JSON Lines", "t.jsonl", `\ufeff${ITEMS.map((item) => JSON.stringify(item)).join("\r\n\r\n")}`],
 ])("a table %s gives the same items", async ([, input, text]) => {
   const { map, asked } = await mapping({ [input]: text });
@@ -55,6 +58,9 @@ test.for([
   ["t.csv", "Body\nId,Body\n1,a\n", "a"],
   ["t.csv", "Cost, net;Body\n1,5;x\n", "x"],
   ["t.jsonl", '{"Body":12345678901234567890}', "12345678901234567890"],
+  ["t.jsonl", '{"Body":1234567890.123456789}', "1234567890.123456789"],
+  ["t.json", '[{"Body":1.50,"Id":12345678901234567890}]', "1.5"],
+  ["t.txt", '{"Body":"a","more":[{"Body":"b"}]}', "a"],
 ])("%s with %j is read as written", async ([input, text, body]) => {
   const { map, asked } = await mapping({ [input]: text });
   await map({ input, task: "{Body}" });
@@ -74,6 +80,9 @@ test.for([
   ["t.jsonl", '{"Body":"a"}\n{"Text":"b"}', "line 2 has no field {Body}. It has: {Text}."],
   ["t.jsonl", '{"Body":"a"}\n{"Body"', "line 2 is not JSON"],
   ["t.json", '{"items":[]}', "must hold a JSON array"],
+  ["t.json", '{"items":[{"Text":"a"}]}', "element 1 has no field {Body}"],
+  ["t.json", '{"new":[{"Body":"a"}],"old":[{"Body":"b"}]}', 'which of its arrays has the items: "new", "old"'],
+  ["t.json", '[{"Body":NaN}]', "neither JSON nor JSON Lines"],
 ])("%s with %j is refused before any call", async ([input, text, words]) => {
   const { map, asked } = await mapping({ [input]: text });
   await expect(map({ input, task: "Tag {Body}" })).rejects.toThrow(words);

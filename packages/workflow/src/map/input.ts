@@ -1,5 +1,6 @@
 // The items of a map.
 import { ConvokeError } from "@convoke/core";
+import { messageOf } from "@convoke/core/helpers";
 
 export interface Item {
   readonly value: unknown;
@@ -19,4 +20,20 @@ export interface Input {
 
 export function badInput(name: string, problem: string, cause?: unknown): ConvokeError {
   return new ConvokeError("invalid_input", `${name}: ${problem}`, { cause });
+}
+
+export function linesInput(text: string, name: string, read: (line: string) => unknown): Input {
+  function* items(): Generator<Item> {
+    let number = 0;
+    for (const [line] of text.matchAll(/[^\n]*\n?/g)) {
+      const place = `line ${++number}`;
+      if (!line.trim()) continue;
+      try {
+        yield { value: read(line.trim()), place };
+      } catch (cause) {
+        throw badInput(name, `${place} is not JSON: ${messageOf(cause)}`, cause);
+      }
+    }
+  }
+  return { items };
 }

@@ -2,9 +2,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { isatty } from "node:tty";
-import { messageOf } from "@convoke/core/helpers";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { badInput, type Input, type Item } from "./input.js";
+import { badInput, type Input, linesInput } from "./input.js";
+import { jsonInput } from "./json.js";
 import { tableInput } from "./table.js";
 import { WHOLE } from "./template.js";
 
@@ -31,47 +31,6 @@ function readText(path: string, name: string): string {
   return text.replace(/\r+\n?/g, (ends) => (ends.endsWith("\n") ? "\n" : "\n".repeat(ends.length)));
 }
 
-const { rawJSON } = JSON as typeof JSON & { rawJSON(text: string): unknown };
-
-/** A number keeps its digits, since an id of 19 of them would else be rounded. */
-function parseJson(text: string): unknown {
-  if (!/\d{16}/.test(text)) return JSON.parse(text);
-  return JSON.parse(text, (_key, value, context?: { source: string }) =>
-    typeof value === "number" && context && String(value) !== context.source ? rawJSON(context.source) : value,
-  );
-}
-
-function jsonInput(text: string, name: string): Input {
-  let list: unknown;
-  try {
-    list = parseJson(text);
-  } catch (cause) {
-    throw badInput(
-      name,
-      `${messageOf(cause)}. A file with one JSON value on each line needs the extension .jsonl.`,
-      cause,
-    );
-  }
-  if (!Array.isArray(list)) throw badInput(name, "it must hold a JSON array, with one element for each item.");
-  return { items: () => list.values().map((value, at) => ({ value, place: `element ${at + 1}` })) };
-}
-
-function linesInput(text: string, name: string, read: (line: string) => unknown): Input {
-  function* items(): Generator<Item> {
-    let number = 0;
-    for (const [line] of text.matchAll(/[^\n]*\n?/g)) {
-      const place = `line ${++number}`;
-      if (!line.trim()) continue;
-      try {
-        yield { value: read(line.trim()), place };
-      } catch (cause) {
-        throw badInput(name, `${place} is not JSON: ${messageOf(cause)}`, cause);
-      }
-    }
-  }
-  return { items };
-}
-
 /** `fields` are those of the task. */
 export function readInput(path: string, fields: readonly string[]): Input & { readonly name: string } {
   const name = path === STANDARD_INPUT ? "standard input" : basename(path);
@@ -81,13 +40,12 @@ export function readInput(path: string, fields: readonly string[]): Input & { re
 
   function inputOf(): Input {
     if (!text.trim()) return { items: () => [] };
-    if (extension === ".json") return jsonInput(text, name);
-    if (extension === ".jsonl" || extension === ".ndjson") return linesInput(text, name, parseJson);
+    if (/^\.(jsonl?|ndjson)$/.test(extension)) return jsonInput(text, name, fields, extension !== ".json");
     if (extension === ".csv" || extension === ".tsv") return tableInput(text, name, fields);
     // Under any other name it is plain lines, unless the task asks for fields, which lines do not have.
     if (fields.every((field) => field === WHOLE || field === "line")) return linesInput(text, name, (line) => line);
-    if (/^\s*\{/.test(text)) return linesInput(text, name, parseJson);
-    return /^\s*\[/.test(text) ? jsonInput(text, name) : tableInput(text, name, fields);
+    const opening = /^\s*([[{])/.exec(text)?.[1];
+    return opening ? jsonInput(text, name, fields, opening === "{") : tableInput(text, name, fields);
   }
   return { ...inputOf(), name };
 }
