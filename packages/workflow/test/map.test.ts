@@ -71,6 +71,9 @@ test.for([
   ["t.csv", "Id,Text\n1,a\n", 'the task has {Body}, and the table has no such column. Line 1 has: "Id", "Text".'],
   ["t.csv", "Id,Body\n1,a\n2,b, c\n", "line 3 has 3 cells, and the header has 2"],
   ["t.csv", "Id,Body\n1,a\nb\n", "line 3 has 1 cells"],
+  ["t.csv", "Id,Body,\n1,a,note\n2,b, c,\n", "line 3 has 4 cells"],
+  ["t.tsv", '"Id"\t"Body"\n1\t"a" b\n', "with each quote doubled"],
+  ["t.csv", "1,a\n2,b\n", "If that is data, add a header row"],
   ["t.csv", 'Id,Body\n1,"a\n2,b\n', "Quote Not Closed"],
   ["t.csv", "Id,Kind\n1,body\n2,head\n", "the table has no such column. Line 1 has"],
   ["t.csv", "Body,Body\n1,a\n", 'two columns are named "Body"'],
@@ -114,6 +117,35 @@ test("a title that may be a header is refused, and a TSV cell that may be rows i
   await expect(map({ input: "t.csv", task: "{item}" })).rejects.toThrow("line 1 may be a title");
   await map({ input: "t.tsv", task: "{Body}" });
   expect(warnings).toEqual([expect.stringContaining("ends on line 3 holds tabs and line breaks")]);
+});
+
+test.for([[['"No," she said', '"Yes"']], [['"Half a quote', "plain", 'a 5" disk']], [["plain", '"Never closed']]])(
+  "a TSV file with no quoting keeps the quotes of %j",
+  async ([bodies]) => {
+    const { map, warnings } = await mapping({ "t.tsv": `Id\tBody\n${bodies.map((body) => `1\t${body}\n`).join("")}` });
+    const { rows } = await map({ input: "t.tsv", task: "{Body}" });
+    expect(rows.map(({ item }) => item.Body)).toEqual(bodies);
+    expect(warnings).toEqual([expect.stringContaining("all are read as text")]);
+  },
+);
+
+test("the last columns need no name, and a padded title is still no header", async () => {
+  const { map } = await mapping({
+    "t.csv": "Id,Body,,\n1,a,,\n2,b,note,\n",
+    "u.csv": "Sales,May,\nId,Body,N\n1,a,2\n",
+  });
+  expect((await map({ input: "t.csv", task: "{Body}" })).rows.map(({ item }) => item)).toEqual([
+    { Id: "1", Body: "a", "column 3": "" },
+    { Id: "2", Body: "b", "column 3": "note" },
+  ]);
+  await expect(map({ input: "u.csv", task: "{item}" })).rejects.toThrow("line 2 has 3 cells");
+});
+
+test("rows that are mapped again and again keep one name for each column", async () => {
+  const { map, read } = await mapping({ "0.csv": "Body\na\n" });
+  for (const at of [0, 1, 2]) await map({ input: `${at}.csv`, task: "{Body}", out: `${at + 1}.csv` });
+  const [names] = parse(read("3.csv"), { bom: true });
+  expect(names.filter((name) => name.endsWith("output"))).toEqual(["item.item.output", "item.output", "output"]);
 });
 
 test("a table of results has a column for each field of the answers", async () => {

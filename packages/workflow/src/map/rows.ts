@@ -67,9 +67,11 @@ function tableFormat(delimiter: string, { columns, outputFields, hasBranches }: 
   }
   const line = (cells: readonly unknown[]): string =>
     stringify([cells.map(cell)], { delimiter, record_delimiter: "windows", quoted_string: true, quoted_empty: false });
+  // Rows that are mapped again have `item.status` already, which must make way too.
+  const isOwn = (name: string): boolean => OWN_COLUMNS.test(name.replace(/^(item\.)+/, ""));
   const names = [
     "index",
-    ...(columns?.map((name) => (OWN_COLUMNS.test(name) ? `item.${name}` : name)) ?? ["item"]),
+    ...(columns?.map((name) => (isOwn(name) ? `item.${name}` : name)) ?? ["item"]),
     "status",
     "output",
     ...outputFields.map((name) => `output.${name}`),

@@ -49,6 +49,30 @@ function firstRows(bytes: Buffer, delimiter: string): Row[] {
   return rows;
 }
 
+const filledWidth = (cells: readonly string[]): number => cells.findLastIndex(Boolean) + 1;
+
+/** Up to the last column that has text in any row of `length` cells. */
+function usedWidth(bytes: Buffer, options: Options, length: number): number {
+  let width = 0;
+  function on_record(row: unknown): null {
+    const { record } = row as Row;
+    if (record.length === length) width = Math.max(width, filledWidth(record));
+    return null;
+  }
+  try {
+    parseAtOnce(bytes, { ...options, on_record });
+  } catch {
+    // The full reading reports the fault.
+  }
+  return width;
+}
+
+/** Many programs write TSV with no quoting. That shows where a cell opens with a quote and is no quoted cell. */
+function isUnquoted(text: string): boolean {
+  const opened = text.matchAll(/(?<![^\t\n]) *"([^"]*(?:""[^"]*)*" *(?![^\t\n]))?/g);
+  return !/^\s*"/.test(text) && opened.some(([, closed]) => closed === undefined);
+}
+
 const quoted = (names: readonly string[]): string =>
   names
     .slice(0, 40)
@@ -95,7 +119,7 @@ function findHeader(bytes: Buffer, name: string, fields: readonly string[]): Hea
     .join(", ");
   throw badInput(
     name,
-    `the task has ${fieldsLacking}, and the table has no such column. Line ${likeliest.line} has: ${quoted(likeliest.cells)}.`,
+    `the task has ${fieldsLacking}, and the table has no such column. Line ${likeliest.line} has: ${quoted(likeliest.cells)}. If that is data, add a header row.`,
   );
 }
 
@@ -120,13 +144,19 @@ function* chunksOf(bytes: Buffer): Generator<Buffer> {
 export function tableInput(text: string, name: string, fields: readonly string[]): Input {
   const bytes = Buffer.from(text.replace(/^"?sep=."?$/im, (line, at) => (at === 0 ? "" : line)));
   const { delimiter, cells, titles } = findHeader(bytes, name, fields);
-  const columns = columnsOf(cells.slice(0, cells.findLastIndex(Boolean) + 1), name, fields);
-
   const remarks = new Set<string>();
+  const quote = delimiter === "\t" && isUnquoted(text) ? false : '"';
+  if (!quote) remarks.add(`${name}: its quotes do not enclose whole cells, so all are read as text.`);
+  const options: Options = { ...PARSING, delimiter, quote };
+  const named = filledWidth(cells);
+  // A spreadsheet pads a title as it does a header whose last columns have no name, so only a sure header gets those.
+  const mayHaveMore = named < cells.length && named > 1 && fields.some((field) => field !== WHOLE);
+  const width = Math.max(named, mayHaveMore ? usedWidth(bytes, options, cells.length) : 0);
+  const columns = columnsOf(cells.slice(0, width), name, fields);
 
   async function* rows(): AsyncGenerator<Row> {
     try {
-      yield* Readable.from(chunksOf(bytes)).pipe(parse({ ...PARSING, delimiter, from: titles.length + 2 }));
+      yield* Readable.from(chunksOf(bytes)).pipe(parse({ ...options, from: titles.length + 2 }));
     } catch (cause) {
       throw badInput(
         name,
@@ -139,7 +169,7 @@ export function tableInput(text: string, name: string, fields: readonly string[]
   async function* items(): AsyncGenerator<Item> {
     for await (const { record, info } of rows()) {
       const place = `line ${info.lines}`;
-      if (record.length < columns.length || record.slice(columns.length).some(Boolean)) {
+      if (record.length < named || filledWidth(record) > (record.length === cells.length ? width : named)) {
         const advice = "A cell with the delimiter or a line break in it must be in double quotes.";
         throw badInput(name, `${place} has ${record.length} cells, and the header has ${columns.length}. ${advice}`);
       }
@@ -150,7 +180,7 @@ export function tableInput(text: string, name: string, fields: readonly string[]
           `${name}: a quoted cell that ends on ${place} holds tabs and line breaks. If those are rows, remove its quotes.`,
         );
       }
-      yield { value: Object.fromEntries(columns.map((column, at) => [column, record[at]])), place };
+      yield { value: Object.fromEntries(columns.map((column, at) => [column, record[at] ?? ""])), place };
     }
   }
 
