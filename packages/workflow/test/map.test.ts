@@ -219,3 +219,12 @@ test.for(["o.csv", "o.tsv", "o.json", "o.jsonl"])("%s replaces earlier rows, and
   write(out, "");
   expect([(await run()).status, (await run()).status]).toEqual(["completed", "completed"]);
 });
+
+test.for(["o.csv", "o.tsv", "o.json", "o.jsonl"])("a trial does not replace the fuller %s", async (out) => {
+  const { map, read, asked } = await mapping({ "t.csv": CLEAN });
+  const run = (limit) => map({ input: "t.csv", task: "{Body}", out, limit });
+  for (const limit of [1, 1, 2, undefined]) expect((await run(limit)).status).toBe("completed");
+  const [rows] = [read(out), asked()];
+  await expect(run(1)).rejects.toThrow("it holds more than the 1 of this trial");
+  expect([read(out), asked()]).toEqual([rows, []]);
+});

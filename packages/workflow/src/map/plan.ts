@@ -100,7 +100,7 @@ export async function mapPlan(
   if (limit !== undefined && !(Number.isSafeInteger(limit) && limit > 0)) throw invalid("The limit must be from 1 up.");
   const path = options.input === STANDARD_INPUT ? STANDARD_INPUT : options.input && resolve(cwd, options.input);
   const out = options.out === undefined ? undefined : resolve(cwd, options.out);
-  if (out) checkOut(out, path);
+  if (out) checkOut(out, path, limit);
   const task = options.task ?? (files ? "{path}" : "{item}");
   const input = files
     ? { ...filesInput(files, cwd, workspace as string), name: "--files" }

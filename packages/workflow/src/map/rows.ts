@@ -5,6 +5,7 @@ import {
   createReadStream,
   createWriteStream,
   openSync,
+  readFileSync,
   readSync,
   realpathSync,
   renameSync,
@@ -117,8 +118,16 @@ function isFree(path: string): boolean {
   return OUR_OPENING.test(head.toString("utf8", 0, size));
 }
 
+/** Looks for how that row begins in each format. */
+function hasRow(path: string, index: number): boolean {
+  const bytes = readFileSync(path);
+  return [`\n{"index":${index},`, ...[...",;\t"].map((mark) => `\r\n${index}${mark}`)].some((row) =>
+    bytes.includes(row),
+  );
+}
+
 /** Throws if the rows could not be written there, or would take the place of anything but earlier rows. */
-export function checkOut(path: string, input: string | undefined): void {
+export function checkOut(path: string, input: string | undefined, limit?: number): void {
   const refuse = (why: string): Error => new ConvokeError("invalid_input", `The rows cannot go to ${path}: ${why}.`);
   const [status, read] = [path, input].map((each) => (each ? statSync(each, { throwIfNoEntry: false }) : undefined));
   if (/^\.(xls[xmb]?|ods)$/i.test(extname(path))) throw refuse("use .csv, .tsv, .json or .jsonl");
@@ -126,6 +135,8 @@ export function checkOut(path: string, input: string | undefined): void {
   if (status && !status.isFile()) throw refuse("it is not a regular file");
   if (status && status.ino === read?.ino && status.dev === read.dev) throw refuse("it holds the items");
   if (!isFree(path)) throw refuse("it holds something that no map wrote. Remove it, or choose another name");
+  if (status && limit && hasRow(path, limit))
+    throw refuse(`it holds more than the ${limit} of this trial. Remove it, or choose another name`);
 }
 
 export function openRows(given: string, shape: Shape): RowWriter {
