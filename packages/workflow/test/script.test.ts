@@ -138,6 +138,21 @@ test("a lost agent is a null, and the workflow fails with its value", async () =
   expect(await run()).toMatchObject({ status: "failed", output: ["a", null], lost: [{ label: "Lb" }] });
 });
 
+test("trying a lost call again leaves the equal calls after it with their own answers", async () => {
+  let checks = 0;
+  const answer = (task) => (task !== "check" ? task : ++checks === 1 ? { stop: "refusal" } : `check ${checks}`);
+  const { run, asked } = await withScript(
+    `const reports = [];
+    for (const file of ["a", "b", "c"]) reports.push([await agent("fix " + file), await agent("check")].join());
+    return reports;`,
+    answer,
+  );
+  expect((await run()).output).toEqual(["fix a,", "fix b,check 2", "fix c,check 3"]);
+  asked();
+  expect((await run()).output).toEqual(["fix a,check 4", "fix b,check 2", "fix c,check 3"]);
+  expect(asked()).toEqual(["check"]);
+});
+
 test("a spent quota stops the script, which never sees it", async () => {
   const quota = { fault: { status: 429, code: "insufficient_quota" } };
   const { run, asked } = await withScript('try { await agent("a"); } catch {} return agent("b");', () => quota);
