@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Delta, isConvokeError, type ModelCall, type ModelReply, type ModelRequest } from "@convoke/core";
-import { messageOf } from "@convoke/core/helpers";
+import { messageOf, sleep } from "@convoke/core/helpers";
 import type { ActiveRun } from "./active-run.js";
 import { callThroughWrappers } from "./chain.js";
 import { attemptsBeforeWait, delayBeforeRetry, delayInOutage, noteAnswer } from "./retry.js";
@@ -88,7 +87,7 @@ export async function callModel(
       const reason = messageOf(error);
       await active.record({ type: "retry", attempt, reason, delayMs, model: modelUsed(), usage: failure?.usage });
       if (delayMs === undefined) throw error;
-      await run.offTheClock(sleep(delayMs, undefined, { signal: run.signal }));
+      await run.offTheClock(sleep(delayMs, run.signal));
     }
   }
 }

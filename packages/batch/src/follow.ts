@@ -1,7 +1,6 @@
 // Follows one batch from its submission to its results. Any step may be cut off, and taken up by another process.
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Batches, type BatchResult, isConvokeError, LEAD_RUN, ProviderError, WaitingError } from "@convoke/core";
-import { messageOf, wasRefused, withCommas } from "@convoke/core/helpers";
+import { messageOf, sleep, wasRefused, withCommas } from "@convoke/core/helpers";
 import { vendorIdOf } from "./items.js";
 import { BATCH, type BatchRecord } from "./records.js";
 
@@ -57,7 +56,7 @@ export function follow(first: BatchRecord, options: FollowOptions, submit?: () =
     pause = new AbortController();
     const waitMs = delayMs;
     delayMs = Math.min(delayMs * BACK_OFF, pollMs * MAX_BACK_OFF);
-    await sleep(waitMs, undefined, { signal: AbortSignal.any([signal, pause.signal]) }).catch(() => {});
+    await sleep(waitMs, AbortSignal.any([signal, pause.signal])).catch(() => {});
     pause = undefined;
     signal.throwIfAborted();
   }
@@ -140,7 +139,7 @@ export function follow(first: BatchRecord, options: FollowOptions, submit?: () =
     }
     const found = await look();
     if (found.length > 0) return found;
-    await sleep(pollMs * LISTING_DELAY, undefined, { signal });
+    await sleep(pollMs * LISTING_DELAY, signal);
     return look();
   }
 

@@ -1,6 +1,5 @@
 // The way of one turn's calls through a vendor's queue: the gate, the budget, the outbox, and the wait for the reply.
 import { setMaxListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Batches,
   isConvokeError,
@@ -13,7 +12,7 @@ import {
   textOf,
   WaitingError,
 } from "@convoke/core";
-import { batchesOf, NO_USAGE, tierOf, withCommas, withGenerate } from "@convoke/core/helpers";
+import { batchesOf, NO_USAGE, sleep, tierOf, withCommas, withGenerate } from "@convoke/core/helpers";
 import type { PlannedCache } from "./cache-plan.js";
 import { isOnlyClosing } from "./cancel.js";
 import { type Claims, claimsOn } from "./claims.js";
@@ -262,7 +261,7 @@ export async function openWaves(top: Run, { pace, pollMs, detach, modelOf }: Wav
       clearInterval(detaching);
       // A batch whose id is on record need not be searched for.
       const submissions = Promise.all([...live.values()].map(({ submitted }) => submitted));
-      await Promise.race([submissions, sleep(pollMs * GRACE, undefined, { signal: closing.signal }).catch(() => {})]);
+      await Promise.race([submissions, sleep(pollMs * GRACE, closing.signal).catch(() => {})]);
       closing.abort();
     },
   };

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { StopReason, ToolCallPart, Usage } from "@convoke/core";
+import { sleep } from "@convoke/core/helpers";
 import type { ScriptReplyFields, ScriptRequest, ScriptSearch, ScriptToolSearch } from "./script.js";
 
 const BYTES_PER_TOKEN = 4;
@@ -92,7 +92,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Rejects with the signal's own reason. */
 export async function pause(ms: number | undefined, signal: AbortSignal): Promise<void> {
-  if (ms) await sleep(Math.min(ms, LONGEST_TIMER_MS), undefined, { signal }).catch(() => {});
+  if (ms) await sleep(Math.min(ms, LONGEST_TIMER_MS), signal);
   signal.throwIfAborted();
 }
 

@@ -47,6 +47,7 @@ export {
 } from "./outcome.js";
 export { labelAnswers, offerAnswer, REFERENCES, referencesOf } from "./references.js";
 export { serially } from "./serially.js";
+export { sleep } from "./sleep.js";
 export { plainLine, plainText, shellWord } from "./terminal.js";
 export { agentsAtOnce, batchesOf, batchesOfTurn, discountOf, tierOf, WARM_UP } from "./tiers.js";
 export { decodeArguments, repairArguments } from "./tool-arguments.js";
