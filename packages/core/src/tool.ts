@@ -60,7 +60,8 @@ export function readSchema<Value>(
 ): { readonly json: JsonSchema; parse(value: unknown): Value | Promise<Value> } {
   const standard = "~standard" in schema ? (schema as InputSchema<Value>)["~standard"] : undefined;
   if (standard && !standard.jsonSchema) {
-    throw new ConvokeError("invalid_input", `${owner} has a schema with no JSON Schema form: use zod 4.2 or later.`);
+    const advice = "use zod 4.2 or later, which installs beside zod 3 as zod4@npm:zod@4, or give a JSON Schema";
+    throw new ConvokeError("invalid_input", `${owner} has a schema with no JSON Schema form: ${advice}.`);
   }
   const { $schema: _dialect, ...json } = (standard?.jsonSchema.input({ target: "draft-2020-12" }) ??
     schema) as JsonSchema;

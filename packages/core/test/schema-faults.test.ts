@@ -45,3 +45,8 @@ test("arguments are mended and keep the model's order, and an integer has only i
   expect(JSON.stringify(await parse(input, { Count: "2", name: "n" }))).toBe('{"count":2,"name":"n"}');
   expect(toolWith(input).inputSchema.properties.count).toEqual({ type: "integer", minimum: 1 });
 });
+
+test("a schema of zod 3 is refused with the ways out", () => {
+  const ofZod3 = { "~standard": { version: 1, vendor: "zod", validate: (value) => ({ value }) } };
+  expect(() => toolWith(ofZod3)).toThrow(/zod4@npm:zod@4, or give a JSON Schema/);
+});
