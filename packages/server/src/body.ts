@@ -21,9 +21,16 @@ async function readText(request: Request, maxBytes: number): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
+/** A body that was read before throws a TypeError. `bodyUsed` does not tell, when an adapter made the request from Node's. */
+function explainUnusable(cause: unknown): never {
+  if (!(cause instanceof TypeError)) throw cause;
+  const advice = "Mount the handler before any body parser, such as express.json().";
+  throw new Error(`The request's body cannot be read. ${advice}`, { cause });
+}
+
 /** An empty body is an empty object. */
 export async function readJson(request: Request, maxBytes: number): Promise<unknown> {
-  const text = await readText(request, maxBytes);
+  const text = await readText(request, maxBytes).catch(explainUnusable);
   if (text === "") return {};
   // A page of another site can send other types without the browser asking first, and cookies would go with them.
   if (!/^application\/json\s*(?:;|$)/i.test(request.headers.get("content-type") ?? "")) {

@@ -157,3 +157,12 @@ test("a session with no limits is not measured", async () => {
   }
   expect((await repliesRead(1e9)) - (await repliesRead(Number.POSITIVE_INFINITY))).toBe(2);
 });
+
+test("a body that a parser has read is reported with what to do", async () => {
+  const { handler, errors } = await app();
+  const headers = { "x-user": "ann", "content-type": "application/json" };
+  const request = new Request("http://app.test/sessions/s/messages", { method: "POST", headers, body: "{}" });
+  await request.json();
+  expect((await handler(request)).status).toBe(500);
+  expect(errors[0].message).toContain("before any body parser");
+});
