@@ -43,6 +43,15 @@ const runtime = await createRuntime({ tools: [tool, "grep"], plugins: [plugin] }
 export const status: number = (await runtime.run("Go.")).status;
 `;
 
+/** `require` loads an ES module only while nothing in it awaits at the top level. */
+const COMMON_JS = `const { createRuntime } = require("@convoke/runtime");
+
+createRuntime({ model: "anthropic/claude-sonnet-5-6" }).then(async (runtime) => {
+  console.log((await runtime.run("Hello.")).text);
+  await runtime.close();
+});
+`;
+
 const TWO_COPIES = `import assert from "node:assert/strict";
 import { ConvokeError } from "@convoke/core";
 import { anthropic } from "@convoke/providers-anthropic";
@@ -71,7 +80,13 @@ function script({ system, tools, results: [result], lastText }) {
 }
 
 export async function runtimeAlone() {
-  const files = { "main.js": MAIN, "pdf.js": PDF, "typed.ts": TYPED, "two-copies.js": TWO_COPIES };
+  const files = {
+    "main.js": MAIN,
+    "main.cjs": COMMON_JS,
+    "pdf.js": PDF,
+    "typed.ts": TYPED,
+    "two-copies.js": TWO_COPIES,
+  };
   const folder = emptyProject("runtime", files);
   await install(folder, [tarballOf("@convoke/runtime")]);
   const megabytes = Number.parseInt((await run(folder, ["du", "-sm", "node_modules"])).stdout, 10);
@@ -82,7 +97,7 @@ export async function runtimeAlone() {
   // The bundle runs where only the runtime's own dependencies are installed.
   const deployed = emptyProject("bundled");
   const entryPoints = { main: "main.js", pdf: "pdf.js", peer: "@convoke/runtime/peer" };
-  const output = { outdir: join(deployed, "dist"), format: "esm", splitting: true };
+  const output = { outdir: join(deployed, "dist"), format: "esm", splitting: true, external: ["@vscode/ripgrep"] };
   await build({ absWorkingDir: folder, entryPoints, bundle: true, platform: "node", ...output });
   for (const path of Object.keys(readJson(folder, "package-lock.json").packages)) {
     if (path && !path.includes("@convoke") && existsSync(join(folder, path))) {
@@ -101,6 +116,7 @@ export async function runtimeAlone() {
         );
       }
     }
+    assert.equal(await node("main.cjs"), "Hi.\n");
     for (const main of ["pdf.js", join(deployed, "dist/pdf.js")]) assert.equal(await node(main), "Hi. 1\n");
     // Where the parser is not installed, the thread loads the bundle's own copy.
     rmSync(join(deployed, "node_modules/unpdf"), { recursive: true });
