@@ -81,7 +81,7 @@ export function publicSettings(settings: readonly Setting[]): Setting[] {
 
 /**
  * What a command sees of the config of the git folder at `folder`. A repository that came in an archive could name any
- * file, so a list outside it is left out. So is a submodule's work tree, which its `.git` file gives too: where that is
+ * file, so a list with an absolute path is left out. So is a submodule's work tree, which its `.git` file gives too: where that is
  * set, `git submodule update` stops at writing it again.
  */
 export function repositorySettings(folder: string, settings: readonly Setting[]): Setting[] {

@@ -23,7 +23,6 @@ ask() {
   "$git" -C "$place" -c diff.relative=false -c diff.orderFile=/dev/null -c log.showRoot=true -c log.diffMerges=separate \\
     -c log.follow=false -c log.showSignature=false "$@" 2>/dev/null </dev/null
 }
-gitlinks() { ask -c core.quotePath=false ls-files -s -- "$@" | grep '^160000 [0-9a-f]* 0'; }
 refuse() {
   echo "[sandbox] git $verb was not run, because it would change $1, which commands may not change. $advice" >&2
   exit 1
@@ -33,14 +32,13 @@ refuse_moving_submodule() {
   shift "$count"; source=
   for word; do
     case $word in -*) continue;; esac
-    [ -n "$source" ] && [ -n "$(gitlinks ":(literal)$source")" ] && refuse "the config of a submodule"
+    [ -n "$source" ] && ask ls-files -s -- ":(literal)$source" | grep -q ^160000 && refuse "the config of a submodule"
     source=$word
   done
 }
 case $verb in
-  mv) [ -z "$has_submodules" ] || refuse_moving_submodule "$@"; exec "$git" "$@";;
   status|diff|log|show|add|rev-parse|ls-files|grep|config|"") exec "$git" "$@";;
-  checkout|switch|merge|rebase|pull|stash|reset|restore|cherry-pick|revert|am|apply|bisect|read-tree|checkout-index|sparse-checkout|submodule|worktree) ;;
+  checkout|switch|merge|rebase|pull|stash|reset|restore|cherry-pick|revert|am|apply|bisect|read-tree|checkout-index|sparse-checkout|submodule|worktree|mv) ;;
   branch)
     case " $* " in *" -"[mMcC]" "*|*" --move "*|*" --copy "*) ;; *) exec "$git" "$@";; esac
     # Git renames the branch, and then fails to rename its section in the read-only config, even if there is none.
@@ -54,6 +52,7 @@ case $verb in
     [ -x "$hook" ] || exec "$git" "$@";;
   *) alias=$(ask config "alias.$verb") || exec "$git" "$@"; verb=\${alias%% *}; alias=\${alias#"$verb"};;
 esac
+if [ "$verb" = mv ]; then [ -z "$has_submodules" ] || refuse_moving_submodule "$@"; exec "$git" "$@"; fi
 
 # Most revisions are HEAD or a branch with a file of its own, which spares starting git.
 is_revision() { [ "$1" = HEAD ] || [ -f "$top/.git/refs/heads/$1" ] || ask rev-list -1 "$1" -- >/dev/null; }
@@ -153,35 +152,17 @@ refuse_forbidden_move() {
   [ -z "$discards" ] || refuse_if_listed $diff HEAD
 }
 
-# Git takes a submodule along by rewriting its read-only config, and would stop half-way. So git moves the work tree
-# alone, and then each submodule is updated.
-takes_submodules() {
-  case "$verb: $* " in
-    checkout:*|switch:*|reset:*|restore:*|bisect:*) ;;
-    rebase:*) return 1;;
-    *" --abort "*|*" --skip "*) ;;
-    *) return 1;;
+# Git takes a submodule along by rewriting its read-only config, and would stop half-way. So it moves the work tree alone.
+if [ -n "$has_submodules" ] && [ "$verb" != pull ] && [ "$verb" != submodule ]; then
+  follow="Run git submodule update afterwards to move the submodules."
+  case $verb in checkout|switch|reset|restore|read-tree|bisect)
+    case " $alias $* " in
+      *" --recurse-submodules=no "*) ;;
+      *" --recurse"*) advice="Leave out --recurse-submodules. $follow"; refuse "the config of a submodule";;
+    esac
+    [ "$(ask config --bool submodule.recurse)" = true ] && echo "[sandbox] submodule.recurse is off here. $follow" >&2;;
   esac
-  case " $* " in
-    *" --no-recurse-submodules "*|*" submodule.recurse=false "*|*" bisect run "*) false;;
-    *" --recurse-submodules "*) true;;
-    *) [ "$(ask config --bool submodule.recurse)" = true ];;
-  esac
-}
-if [ -n "$has_submodules" ] && takes_submodules "$@"; then
-  set -f
-  for word; do shift; [ "$word" = --recurse-submodules ] || set -- "$@" "$word"; done
-  parse_arguments "$@"
-  case "$verb: $* " in restore:*" --staged "*|restore:*" -S "*) moves=;; esac
-  force=; before=$(gitlinks :/)
-  # A forced checkout may be one of paths, which discards nothing else.
-  case $verb$discards in reset1|switch1) force=-f; before=;; esac
-  "$0" -c submodule.recurse=false "$@" || exit
-  [ -z "$moves" ] || gitlinks :/ | grep -vxF "$before" | while read -r _ _ _ name; do
-    [ -e "$place/$name/.git" ] || continue
-    "$0" -C "$place" submodule -q update --checkout --no-fetch --recursive $force -- ":(literal)$name" </dev/null || exit
-  done
-  exit
+  export GIT_CONFIG_PARAMETERS="\${GIT_CONFIG_PARAMETERS:+$GIT_CONFIG_PARAMETERS }'submodule.recurse=false'"
 fi
 
 if [ "$place:$PWD:$opaque\${GIT_DIR-}\${GIT_WORK_TREE-}" = ".:$top:" ] || [ "$(ask rev-parse --show-toplevel)" = "$top" ]; then

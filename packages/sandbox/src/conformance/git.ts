@@ -179,46 +179,42 @@ export function git(open: Open): void {
     return fixture;
   }
 
-  test.each([
-    ["git switch -q old && git submodule update -q --init --recursive", false, "old"],
-    ["git checkout -q --recurse-submodules old", false, "old"],
-    ["git switch -q old", true, "old"],
-    ["echo x > lib/v; git reset -q --hard", true, "new"],
-    ["echo x > a; git restore .", true, "new"],
-    ["git switch -q old; git merge -q --no-ff --no-commit main 2>/dev/null; git merge --abort", true, "old"],
-    ["git reset -q old; git commit -qam Again", true, "new"],
-    [
-      "git switch -q --no-recurse-submodules old; git commit -qam Up; git checkout -q main a; git commit -qm a",
-      true,
-      "new",
-    ],
-  ])("a submodule moves as in a terminal: %s (submodule.recurse: %s)", async (command, recurses, version) => {
+  test.each([false, true])("git submodule update moves a submodule (submodule.recurse: %s)", async (recurses) => {
     const { run, git, read } = withSubmodule();
     git("config", "submodule.recurse", String(recurses));
     const config = read(".git/modules/lib/config");
-    expect(await run(command)).toEqual({ exitCode: 0, output: "" });
-    expect([read("a"), read("lib/v"), git("status", "--short")]).toEqual([version, version, ""]);
-    expect(read(".git/modules/lib/config")).toBe(config);
+    const { exitCode, output } = await run("git switch -q old");
+    expect([exitCode, output.includes("Run git submodule update")]).toEqual([0, recurses]);
+    expect([read("a"), read("lib/v")]).toEqual(["old", "new"]);
+    expect(await run("git submodule update -q --init --recursive")).toEqual({ exitCode: 0, output: "" });
+    expect([read("lib/v"), git("status", "--short"), read(".git/modules/lib/config")]).toEqual(["old", "", config]);
   });
 
-  test("recursion discards no work that it keeps in a terminal", async () => {
+  test.each([
+    "git reset -q --hard",
+    "git -c submodule.recurse=0 reset -q --hard old",
+    "git switch -qf -c topic",
+    "git restore --source=old .",
+    "git read-tree -um old",
+    "git wipe",
+  ])("with submodule.recurse, work in a submodule stays: %s", async (command) => {
     const { run, git, write, read } = withSubmodule();
     git("config", "submodule.recurse", "true");
-    git("clone", "../lib", "embedded");
-    git("add", "embedded");
-    git("commit", "-m", "Embed");
-    write({ "embedded/v": "mine" });
-    expect((await run("git reset -q --hard")).exitCode).toBe(0);
+    git("config", "alias.wipe", "reset -q --hard");
     write({ "lib/v": "mine" });
-    expect((await run("rm a; git checkout -qf a")).exitCode).toBe(0);
-    expect((await run("git switch -q old")).exitCode).toBeGreaterThan(0);
-    expect([read("embedded/v"), read("lib/v")]).toEqual(["mine", "mine"]);
+    expect([(await run(command)).exitCode, read("lib/v")]).toEqual([0, "mine"]);
   });
 
-  test("git does not rename a submodule half-way", async () => {
+  test.each([
+    "git mv lib other",
+    "git move lib other",
+    "git checkout --recurse-submodules old",
+    "git switch --recurse-submodules=yes old",
+  ])("git does not move a submodule half-way: %s", async (command) => {
     const { run, git } = withSubmodule();
-    expect(await run("git mv lib other")).toEqual({ exitCode: 1, output: expect.stringContaining("was not run") });
-    expect(git("status", "--short")).toBe("");
+    git("config", "alias.move", "mv");
+    expect(await run(command)).toEqual({ exitCode: 1, output: expect.stringContaining("was not run") });
+    expect([git("status", "--short"), git("diff", "main")]).toEqual(["", ""]);
     expect(await run("git mv a b")).toEqual({ exitCode: 0, output: "" });
   });
 
