@@ -82,9 +82,11 @@ test.for([
   ["t.xlsx", "PK", "a workbook cannot be read"],
   ["t.jsonl", '{"Body":"a"}\n{"Text":"b"}', "line 2 has no field {Body}. It has: {Text}."],
   ["t.jsonl", '{"Body":"a"}\n{"Body"', "line 2 is not JSON"],
-  ["t.json", '{"items":[]}', "must hold a JSON array"],
+  ["t.json", '{"items":[]}', "it has no items"],
+  ["t.json", '{"count":0}', "must hold a JSON array"],
   ["t.json", '{"items":[{"Text":"a"}]}', "element 1 has no field {Body}"],
   ["t.json", '{"new":[{"Body":"a"}],"old":[{"Body":"b"}]}', 'which of its arrays has the items: "new", "old"'],
+  ["t.json", '{"Body":"a","replies":[{"Body":"b"}]}', "the object has the task's fields itself"],
   ["t.json", '[{"Body":NaN}]', "neither JSON nor JSON Lines"],
 ])("%s with %j is refused before any call", async ([input, text, words]) => {
   const { map, asked } = await mapping({ [input]: text });
@@ -130,7 +132,7 @@ test.for([[['"No," she said', '"Yes"']], [['"Half a quote', "plain", 'a 5" disk'
 );
 
 test("the last columns need no name, and a padded title is still no header", async () => {
-  const { map } = await mapping({
+  const { map, warnings } = await mapping({
     "t.csv": "Id,Body,,\n1,a,,\n2,b,note,\n",
     "u.csv": "Sales,May,\nId,Body,N\n1,a,2\n",
   });
@@ -138,7 +140,13 @@ test("the last columns need no name, and a padded title is still no header", asy
     { Id: "1", Body: "a", "column 3": "" },
     { Id: "2", Body: "b", "column 3": "note" },
   ]);
+  expect(warnings).toEqual([expect.stringContaining("column 3 has text and no name")]);
   await expect(map({ input: "u.csv", task: "{item}" })).rejects.toThrow("line 2 has 3 cells");
+});
+
+test("a task that names no field does not take an answer's errors for its empty data", async () => {
+  const { map } = await mapping({ "t.json": '{"data":[],"errors":[{"message":"Denied"}]}' });
+  await expect(map({ input: "t.json" })).rejects.toThrow('which of its arrays has the items: "data", "errors"');
 });
 
 test("rows that are mapped again and again keep one name for each column", async () => {

@@ -1,7 +1,7 @@
 // JSON and JSON Lines. The text tells which it is, since exports often have the other's extension.
 import { messageOf } from "@convoke/core/helpers";
 import { badInput, type Input, linesInput } from "./input.js";
-import { fieldOf } from "./template.js";
+import { fieldOf, WHOLE } from "./template.js";
 
 const { rawJSON } = JSON as typeof JSON & { rawJSON(text: string): unknown };
 const LONG_NUMBER = /[\d.]{16}/;
@@ -29,10 +29,17 @@ const listInput = (list: readonly unknown[]): Input => ({
 
 /** An API's answer has its list in an object, beside such things as a count and a list of errors. */
 function innerInput(holder: unknown, name: string, fields: readonly string[]): Input {
-  const lists = Object.entries<unknown>(Object(holder)).filter(
-    (entry): entry is [string, unknown[]] => Array.isArray(entry[1]) && entry[1].length > 0,
+  const named = fields.filter((field) => field !== WHOLE);
+  const fits = (item: unknown): boolean => named.every((field) => fieldOf(item, field) !== undefined);
+  if (named.length > 0 && fits(holder))
+    throw badInput(
+      name,
+      "the object has the task's fields itself. Put it in an array, or save the array of items alone.",
+    );
+  const lists = Object.entries<unknown>(Object(holder)).filter((entry): entry is [string, unknown[]] =>
+    Array.isArray(entry[1]),
   );
-  const fitting = lists.filter(([, [first]]) => fields.every((field) => fieldOf(first, field) !== undefined));
+  const fitting = lists.filter(([, [first]]) => fits(first));
   // The only list is taken also if it does not fit, so that the error names the field that it lacks.
   const [only, second] = fitting.length > 0 ? fitting : lists;
   if (!only) throw badInput(name, "it must hold a JSON array with one element for each item, or an object with one.");

@@ -152,6 +152,10 @@ export function tableInput(text: string, name: string, fields: readonly string[]
   // A spreadsheet pads a title as it does a header whose last columns have no name, so only a sure header gets those.
   const mayHaveMore = named < cells.length && named > 1 && fields.some((field) => field !== WHOLE);
   const width = Math.max(named, mayHaveMore ? usedWidth(bytes, options, cells.length) : 0);
+  if (width > named)
+    remarks.add(
+      `${name}: column ${width} has text and no name. If that belongs to the cell before it, quote that cell.`,
+    );
   const columns = columnsOf(cells.slice(0, width), name, fields);
 
   async function* rows(): AsyncGenerator<Row> {
