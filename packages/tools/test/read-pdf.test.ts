@@ -26,14 +26,18 @@ function endlessPdf() {
 
 const FILES = { "endless.pdf": endlessPdf(), "plain.pdf": pdfOf("One", "", "Three"), "cut.pdf": "%PDF-1.4\n1 0 obj" };
 
-test("a cancel ends the thread that reads an endless PDF", async () => {
+test("a cancel ends the thread that reads an endless PDF, or the wait behind it", async () => {
   const { call } = workspace(FILES);
   const started = once(process, "worker");
   const stop = new AbortController();
   const reading = call("read_file", { path: "endless.pdf" }, stop.signal).catch((error) => error.message);
   const [thread] = await started;
   const ended = once(thread, "exit");
+  const leave = new AbortController();
+  const behind = call("read_file", { path: "plain.pdf" }, leave.signal).catch((error) => error.message);
   await sleep(500);
+  leave.abort(new Error("Left the queue."));
+  expect(await behind).toBe("Left the queue.");
   stop.abort(new Error("Stopped."));
   expect(await reading).toBe("Stopped.");
   await ended;

@@ -1,6 +1,6 @@
 // Parses PDFs in a thread. The parser never pauses, and a small file can keep it busy for ever, which on the main thread
 // would hold up every session of the process and could not be stopped.
-import { once } from "node:events";
+import { addAbortListener, once } from "node:events";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import type { Worker } from "node:worker_threads";
@@ -63,11 +63,18 @@ async function ask(worker: Worker, job: object, signal?: AbortSignal): Promise<P
 }
 
 /** `data` is the file, or its base64. Rejects if it cannot be opened, if that takes too long, or if `signal` aborts. */
-export function parsePdf(data: Uint8Array | string, wanted?: WantedPages, signal?: AbortSignal): Promise<ParsedPdf> {
+export async function parsePdf(
+  data: Uint8Array | string,
+  wanted?: WantedPages,
+  signal?: AbortSignal,
+): Promise<ParsedPdf> {
   // Files take turns, so that many at once need no more memory than one, and each has its time to itself.
-  return serially(parsePdf, () => {
+  const parsed = serially(parsePdf, () => {
     signal?.throwIfAborted();
     thread ??= start();
     return ask(thread, { data, wanted }, signal);
   });
+  const aborted = Promise.withResolvers<never>();
+  using _ = signal && addAbortListener(signal, () => aborted.reject(signal.reason));
+  return await Promise.race([parsed, aborted.promise]);
 }
