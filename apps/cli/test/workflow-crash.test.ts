@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { REFUSED, script, workflowProject } from "./workflow.js";
+import { script, workflowProject } from "./workflow.js";
 
 const BODY = `const sleep = (ms, value) => new Promise((resolve) => setTimeout(resolve, ms, value));
 const raced = await Promise.race([agent("slow"), sleep(300, "late")]);
 let tried;
-while (!(tried = await agent("flaky"))) await sleep(20 + Math.random() * 20);
+while ((tried = await agent("flaky")) === "flaky 1") await sleep(20 + Math.random() * 20);
 let polls = 1;
 while ((await agent("poll")) !== "poll 3") polls += await sleep(20, 1);
 return agent(["report", raced, tried, polls].join(" "));`;
@@ -24,7 +24,7 @@ test.for([
       counts[task] -= 1;
     }
     if (running && (answer === during || task === "slow")) return { text: "Cut off.", fault: "stall" };
-    return answer === "flaky 1" ? REFUSED : answer;
+    return answer;
   });
   running = start(["workflow", "job", "--session", "s"]);
   await running.done;
