@@ -3,9 +3,10 @@ import { commands, endings } from "./commands.js";
 import { network, secrets } from "./confinement.js";
 import { type SandboxFactory, sandboxFixture } from "./fixture.js";
 import { git } from "./git.js";
+import { gitMoves } from "./git-moves.js";
 import { denials, packages } from "./places.js";
 import { realFiles } from "./real-files.js";
-import { gitMoves, steering } from "./steering.js";
+import { steering } from "./steering.js";
 
 export { type Files, type SandboxFactory, type SandboxFixture, sandboxFixture } from "./fixture.js";
 export { isRunning, runningProcesses } from "./processes.js";
