@@ -80,9 +80,9 @@ export function publicSettings(settings: readonly Setting[]): Setting[] {
 }
 
 /**
- * What a command sees of the config of the git folder at `folder`. A repository that came in an archive could name any
- * file, so a list with an absolute path is left out. So is a submodule's work tree, which its `.git` file gives too: where that is
- * set, `git submodule update` stops at writing it again.
+ * What a command sees of the config of the git folder at `folder`. It leaves out:
+ * - Settings such as `diff.orderFile` with an absolute path, since a repository from an archive could name any file.
+ * - A submodule's `core.worktree`, which `git submodule update` would fail to write again. Git finds the folder without it.
  */
 export function repositorySettings(folder: string, settings: readonly Setting[]): Setting[] {
   const isLeftOut = ([key, value]: Setting): boolean =>

@@ -118,7 +118,7 @@ function isFree(path: string): boolean {
   return OUR_OPENING.test(head.toString("utf8", 0, size));
 }
 
-/** Looks for how that row begins in each format. */
+/** Whether an earlier map wrote a row with this index, in any of the formats. */
 function hasRow(path: string, index: number): boolean {
   const bytes = readFileSync(path);
   return [`\n{"index":${index},`, ...[...",;\t"].map((mark) => `\r\n${index}${mark}`)].some((row) =>
