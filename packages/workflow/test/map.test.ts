@@ -70,8 +70,11 @@ test.for([
 test.for([
   ["t.csv", "Id,Text\n1,a\n", 'the task has {Body}, and the table has no such column. Line 1 has: "Id", "Text".'],
   ["t.csv", "Id,Body\n1,a\n2,b, c\n", "line 3 has 3 cells, and the header has 2"],
+  ["t.csv", "Id,Body,\n1,a\n2,b, c\n", "line 3 has 3 cells, and the header has 2"],
+  ["t.csv", "Id,Body,\n1,a,\n2,b, c,\n", "line 3 has 4 cells, and the header has 2"],
+  ["t.csv", "Id,Body,\n1,a, b\n2,b, c\n", "a column with text needs a name"],
   ["t.csv", "Id,Body\n1,a\nb\n", "line 3 has 1 cells"],
-  ["t.csv", "Id,Body,\n1,a,note\n2,b, c,\n", "line 3 has 4 cells"],
+  ["t.csv", "Id,Body,\n1,a,note\n2,b, c,\n", "line 2 has 3 cells"],
   ["t.tsv", '"Id"\t"Body"\n1\t"a" b\n', "with each quote doubled"],
   ["t.csv", "1,a\n2,b\n", "If that is data, add a header row"],
   ["t.csv", 'Id,Body\n1,"a\n2,b\n', "Quote Not Closed"],
@@ -140,7 +143,7 @@ test("the last columns need no name, and a padded title is still no header", asy
     { Id: "1", Body: "a", "column 3": "" },
     { Id: "2", Body: "b", "column 3": "note" },
   ]);
-  expect(warnings).toEqual([expect.stringContaining("column 3 has text and no name")]);
+  expect(warnings).toEqual([]);
   await expect(map({ input: "u.csv", task: "{item}" })).rejects.toThrow("line 2 has 3 cells");
 });
 

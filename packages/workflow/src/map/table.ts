@@ -51,12 +51,16 @@ function firstRows(bytes: Buffer, delimiter: string): Row[] {
 
 const filledWidth = (cells: readonly string[]): number => cells.findLastIndex(Boolean) + 1;
 
-/** Up to the last column that has text in any row of `length` cells. */
-function usedWidth(bytes: Buffer, options: Options, length: number): number {
-  let width = 0;
+/**
+ * Up to the last column that has text, if the rows are padded as a spreadsheet pads them: all have `length` cells, and
+ * some end with an empty one. Otherwise 0, since text past the named columns may then come from a stray delimiter.
+ */
+function paddedWidth(bytes: Buffer, options: Options, length: number): number {
+  let [narrowest, widest, isEven] = [length, 0, true];
   function on_record(row: unknown): null {
     const { record } = row as Row;
-    if (record.length === length) width = Math.max(width, filledWidth(record));
+    isEven &&= record.length === length;
+    [narrowest, widest] = [Math.min(narrowest, filledWidth(record)), Math.max(widest, filledWidth(record))];
     return null;
   }
   try {
@@ -64,7 +68,7 @@ function usedWidth(bytes: Buffer, options: Options, length: number): number {
   } catch {
     // The full reading reports the fault.
   }
-  return width;
+  return isEven && narrowest < length ? widest : 0;
 }
 
 /** Many programs write TSV with no quoting. That shows where a cell opens with a quote and is no quoted cell. */
@@ -147,20 +151,16 @@ export function tableInput(text: string, name: string, fields: readonly string[]
   const remarks = new Set<string>();
   const quote = delimiter === "\t" && isUnquoted(text) ? false : '"';
   if (!quote) remarks.add(`${name}: its quotes do not enclose whole cells, so all are read as text.`);
-  const options: Options = { ...PARSING, delimiter, quote };
+  const options: Options = { ...PARSING, delimiter, quote, from: titles.length + 2 };
   const named = filledWidth(cells);
   // A spreadsheet pads a title as it does a header whose last columns have no name, so only a sure header gets those.
   const mayHaveMore = named < cells.length && named > 1 && fields.some((field) => field !== WHOLE);
-  const width = Math.max(named, mayHaveMore ? usedWidth(bytes, options, cells.length) : 0);
-  if (width > named)
-    remarks.add(
-      `${name}: column ${width} has text and no name. If that belongs to the cell before it, quote that cell.`,
-    );
+  const width = Math.max(named, mayHaveMore ? paddedWidth(bytes, options, cells.length) : 0);
   const columns = columnsOf(cells.slice(0, width), name, fields);
 
   async function* rows(): AsyncGenerator<Row> {
     try {
-      yield* Readable.from(chunksOf(bytes)).pipe(parse({ ...options, from: titles.length + 2 }));
+      yield* Readable.from(chunksOf(bytes)).pipe(parse(options));
     } catch (cause) {
       throw badInput(
         name,
@@ -173,8 +173,9 @@ export function tableInput(text: string, name: string, fields: readonly string[]
   async function* items(): AsyncGenerator<Item> {
     for await (const { record, info } of rows()) {
       const place = `line ${info.lines}`;
-      if (record.length < named || filledWidth(record) > (record.length === cells.length ? width : named)) {
-        const advice = "A cell with the delimiter or a line break in it must be in double quotes.";
+      if (record.length < named || filledWidth(record) > width) {
+        const orName = record.length > named ? ", and a column with text needs a name" : "";
+        const advice = `A cell with the delimiter or a line break in it must be in double quotes${orName}.`;
         throw badInput(name, `${place} has ${record.length} cells, and the header has ${columns.length}. ${advice}`);
       }
       // A TSV file that is written with no quoting may have a quote at the start of one cell and at the end of a later one.
