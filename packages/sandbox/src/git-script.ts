@@ -152,15 +152,28 @@ refuse_forbidden_move() {
   [ -z "$discards" ] || refuse_if_listed $diff HEAD
 }
 
-# Git takes a submodule along by rewriting its read-only config, and would stop half-way. So it moves the work tree alone.
+lists_submodule() { ask diff --raw --ignore-submodules=untracked "$@" | grep -q '^:.\\{0,7\\}160000 '; }
+# Whether git's recursion may move a submodule, or discard changes in one.
+may_recurse() (
+  set -f; parse_arguments "$@"
+  [ -n "$moves" ] || return 1
+  [ -n "$opaque" ] || [ "$verb" = bisect ] && return
+  for each in $revisions; do lists_submodule HEAD "$each" && return; done
+  [ -n "$discards$paths" ] && lists_submodule HEAD
+)
+# Git takes a submodule along by rewriting its read-only config, and would stop half-way.
 if [ -n "$has_submodules" ] && [ "$verb" != pull ] && [ "$verb" != submodule ]; then
-  follow="Run git submodule update afterwards to move the submodules."
   case $verb in checkout|switch|reset|restore|read-tree|bisect)
     case " $alias $* " in
-      *" --recurse-submodules=no "*) ;;
-      *" --recurse"*) advice="Leave out --recurse-submodules. $follow"; refuse "the config of a submodule";;
+      *" --recurse-submodules=no "*|*" --no-recurse"*) recurses=;;
+      *" --recurse"*) recurses=true; opaque=1;;
+      *" submodule.recurse="[0fn]*) recurses=;;
+      *) recurses=$(ask config --bool submodule.recurse);;
     esac
-    [ "$(ask config --bool submodule.recurse)" = true ] && echo "[sandbox] submodule.recurse is off here. $follow" >&2;;
+    if [ "$recurses" = true ] && may_recurse "$@"; then
+      advice="Run it as git -c submodule.recurse=false $verb, without --recurse-submodules, and then git submodule update."
+      refuse "the config of a submodule"
+    fi;;
   esac
   export GIT_CONFIG_PARAMETERS="\${GIT_CONFIG_PARAMETERS:+$GIT_CONFIG_PARAMETERS }'submodule.recurse=false'"
 fi

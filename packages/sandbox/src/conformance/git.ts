@@ -183,26 +183,32 @@ export function git(open: Open): void {
     const { run, git, read } = withSubmodule();
     git("config", "submodule.recurse", String(recurses));
     const config = read(".git/modules/lib/config");
-    const { exitCode, output } = await run("git switch -q old");
-    expect([exitCode, output.includes("Run git submodule update")]).toEqual([0, recurses]);
+    const command = `git ${recurses ? "-c submodule.recurse=false " : ""}switch -q old`;
+    expect(await run(command)).toEqual({ exitCode: 0, output: "" });
     expect([read("a"), read("lib/v")]).toEqual(["old", "new"]);
     expect(await run("git submodule update -q --init --recursive")).toEqual({ exitCode: 0, output: "" });
     expect([read("lib/v"), git("status", "--short"), read(".git/modules/lib/config")]).toEqual(["old", "", config]);
   });
 
   test.each([
-    "git reset -q --hard",
-    "git -c submodule.recurse=0 reset -q --hard old",
-    "git switch -qf -c topic",
-    "git restore --source=old .",
-    "git read-tree -um old",
-    "git wipe",
-  ])("with submodule.recurse, work in a submodule stays: %s", async (command) => {
+    ["git switch -q old", 1],
+    ["git reset -q --hard", 1],
+    ["git switch -qf -c topic", 1],
+    ["git restore --source=old .", 1],
+    ["git read-tree -um old", 1],
+    ["git bisect start main old", 1],
+    ["git wipe", 1],
+    ["git switch -qc topic && git reset -q && git checkout -q main", 0],
+    ["git -c submodule.recurse=0 reset -q --hard", 0],
+    ["git reset -q --hard --no-recurse-submodules", 0],
+  ])("with submodule.recurse, only what would reach into a submodule is refused: %s", async (command, code) => {
     const { run, git, write, read } = withSubmodule();
     git("config", "submodule.recurse", "true");
     git("config", "alias.wipe", "reset -q --hard");
     write({ "lib/v": "mine" });
-    expect([(await run(command)).exitCode, read("lib/v")]).toEqual([0, "mine"]);
+    const { exitCode, output } = await run(command);
+    expect([exitCode, output.includes("git submodule update")]).toEqual([code, code === 1]);
+    expect([read("a"), read("lib/v")]).toEqual(["new", "mine"]);
   });
 
   test.each([
