@@ -12,7 +12,7 @@ function repository(init = "") {
   sh(
     `git init -q ${init}; mkdir a app; cd a; seq 2000 | xargs touch; cd ..; touch app/.editorconfig app/z; git add -A`,
   );
-  return { sh, stamp: () => indexStamp(join(root, ".git"), ["app/.env"]) };
+  return { sh, stamp: (names = ["app/.env"]) => indexStamp(join(root, ".git"), names) };
 }
 
 test.each([
@@ -41,4 +41,12 @@ test("the stamp outlasts a change to another file", () => {
   const before = stamp();
   sh("echo 1 > app/z; git add -A");
   expect(stamp()).toBe(before);
+});
+
+test("the stamp of one name is the same whatever others are asked about", () => {
+  const { sh, stamp } = repository();
+  const before = [stamp(), stamp(["app/z", "app/z"])];
+  sh("echo 1 > app/.env; git add -A");
+  stamp(Array.from({ length: 32 }, (_, n) => `a/${n}`));
+  expect([stamp() === before[0], stamp(["app/z", "app/z"]) === before[1]]).toEqual([false, true]);
 });

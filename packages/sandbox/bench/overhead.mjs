@@ -63,9 +63,8 @@ const COMMANDS = [
   ["git merge -q --no-ff side", "git reset -q --hard start"],
 ];
 
-// A folder that changed in the last two seconds is listed again for each command.
-await sleep(2100);
 // Git reads every file that is as new as the index, until it has written the index again.
+await sleep(2100);
 await plain("git status");
 console.log(`The first command: ${(await timeOf(sandbox.run, "true")).toFixed(0)} ms\n`);
 console.log("| Command | Plain shell, ms | Sandbox, ms | Added |\n|---|--:|--:|--:|");

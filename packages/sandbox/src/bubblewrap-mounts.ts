@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { ifPresent } from "@convoke/core/files";
 import { isWithin, statsOf } from "./paths.js";
 import type { Mount, SandboxContext } from "./sandbox.js";
 import { toolchainFolders } from "./toolchains.js";
@@ -27,12 +28,16 @@ export interface Step {
 const readOnly = (at: string): Step => ({ at, args: ["--ro-bind-try", at, at] });
 const blank = (at: string): Step => ({ at, args: ["--tmpfs", at] });
 
-/** What every command of a sandbox may read. */
+const inEtc = (): string[] =>
+  [...readdirSync("/etc").filter((name) => IN_ETC.test(name)), ...CERTIFICATES].map((name) => `/etc/${name}`);
+const isFile = (path: string): boolean => ifPresent(() => statSync(path).isFile()) ?? false;
+
+/** The files of the system that every command gets a copy of. Bubblewrap makes a copy far quicker than a mount. */
+export const systemFiles = (): string[] => inEtc().filter(isFile);
+
+/** The folders that every command of a sandbox may read. */
 export function systemMounts({ workspace }: SandboxContext): Step[] {
-  const etc = [...readdirSync("/etc").filter((name) => IN_ETC.test(name)), ...CERTIFICATES].map(
-    (name) => `/etc/${name}`,
-  );
-  const system = [...SYSTEM, ...etc].filter(existsSync).map((at) => {
+  const system = [...SYSTEM, ...inEtc().filter((path) => !isFile(path))].filter(existsSync).map((at) => {
     const isLink = SYSTEM.includes(at) && statsOf(at)?.isSymbolicLink();
     return isLink ? { at, args: ["--symlink", readlinkSync(at), at] } : readOnly(at);
   });

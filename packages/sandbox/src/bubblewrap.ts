@@ -12,8 +12,8 @@ import {
 import { delimiter, join } from "node:path";
 import type { Duplex, Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { fileIdOf, hostPath } from "@convoke/core/files";
-import { mountArguments, planSteps, systemMounts } from "./bubblewrap-mounts.js";
+import { fileIdOf, hostPath, ifPresent } from "@convoke/core/files";
+import { mountArguments, planSteps, systemFiles, systemMounts } from "./bubblewrap-mounts.js";
 import { confine, INPUTS, type Launch, ROOT_CAPABILITIES, TreeChanged } from "./confine.js";
 import { hostEnvironment } from "./environment.js";
 import { REQUESTS } from "./git-wrapper.js";
@@ -30,6 +30,9 @@ const ISOLATION = [
   ...["ipc", "pid", "net", "uts", "cgroup-try"].map((namespace) => `--unshare-${namespace}`),
   ...["--cap-drop", "ALL", "--new-session", "--die-with-parent", "--as-pid-1"],
 ];
+
+/** The descriptor on which bubblewrap finds the first of the files that it copies. */
+const FIRST_COPY = 5;
 
 const NODE = shellWord(process.execPath);
 
@@ -82,6 +85,7 @@ function checkMounts(pid: number, mounts: readonly Mount[], ids: readonly string
 async function start(
   bwrap: string,
   args: readonly string[],
+  copied: readonly string[],
   env: NodeJS.ProcessEnv,
   job: Launch,
 ): Promise<number | null> {
@@ -90,14 +94,18 @@ async function start(
   // A file, since bwrap would die on a pipe whose reader was killed, and its child would then wait for it for ever.
   const infoFile = join(mkdtempSync(join(job.folder, "info")), "json");
   const info = openSync(infoFile, "w");
-  const child = spawn(bwrap, [...ISOLATION, "--info-fd", "3", ...args, "/bin/sh", "-c", startScript(job), script], {
+  const files = copied.flatMap((path) => ifPresent(() => ({ path, descriptor: openSync(path, "r") })) ?? []);
+  const copies = files.flatMap(({ path }, index) => ["--file", String(FIRST_COPY + index), path]);
+  const command = ["/bin/sh", "-c", startScript(job), script];
+  const child = spawn(bwrap, [...ISOLATION, "--info-fd", "3", ...copies, ...args, ...command], {
     env,
     cwd: "/",
     // Ctrl-C reaches this process alone, which then cancels in order.
     detached: true,
-    stdio: ["ignore", "pipe", "pipe", info, "pipe"],
+    stdio: ["ignore", "pipe", "pipe", info, "pipe", ...files.map(({ descriptor }) => descriptor)],
   });
   closeSync(info);
+  for (const { descriptor } of files) closeSync(descriptor);
   const [, stdout, stderr, , gate] = child.stdio as unknown as [null, Readable, Readable, null, Duplex];
   const closed = new Promise((resolve) => child.once("close", resolve));
   const errorText = text(stderr);
@@ -140,7 +148,7 @@ async function start(
 
 export function bubblewrap(context: SandboxContext): Backend {
   const bwrap = findBwrap(context.workspace);
-  const [system, identity] = [systemMounts(context), identityArguments()];
+  const [system, copied, identity] = [systemMounts(context), systemFiles(), identityArguments()];
   const rust = existsSync(rustupHome()) && { RUSTUP_HOME: rustupHome() };
   let hasOverlay = true;
 
@@ -167,6 +175,7 @@ export function bubblewrap(context: SandboxContext): Backend {
       const exitCode = await start(
         bwrap,
         args,
+        copied,
         { ...hostEnvironment(), ...rust, ...packages.env, PATH: commandPath(), ...job.env },
         job,
       );

@@ -65,7 +65,8 @@ interface Listing {
   readonly isGitFolder: boolean;
 }
 
-const MIN_CACHED_AGE_MS = 2000;
+/** How long a file system's clock may stand still. One that stores fractions of a second ticks every 16 ms or sooner. */
+const tickOf = (ctimeMs: number): number => (ctimeMs % 1000 === 0 ? 2000 : 100);
 const REMEMBERED_TREES = 64;
 /** Near the longest path that the system takes. What lies deeper could not be checked. */
 const MAX_PATH_BYTES = 3500;
@@ -154,7 +155,7 @@ export async function scan(area: Area, { quick = false }: { readonly quick?: boo
     const found = canEnter ? ifPresent(() => list(area, node)) : undefined;
     // A folder that cannot be listed may still hold secrets that can be opened by name.
     if (!found && statsOf(path)) protectedPaths.push({ name: folder, path, type: "folder", kind: "locked" });
-    const ctimeMs = now - stats.ctimeMs > MIN_CACHED_AGE_MS ? stats.ctimeMs : undefined;
+    const ctimeMs = now - stats.ctimeMs > tickOf(stats.ctimeMs) ? stats.ctimeMs : undefined;
     return found && { ...found, ino: stats.ino, ctimeMs };
   }
 

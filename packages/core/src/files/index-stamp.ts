@@ -16,7 +16,15 @@ const MAX_ENTRY_BYTES = FIXED_BYTES + LENGTH_BITS + 8;
 const MAX_NAMES = 32;
 const MAX_CACHED = 256;
 
-const stamps = new Map<string, { readonly ofFile: string; readonly ofEntries: string }>();
+interface Stamps {
+  readonly ofFile: string;
+  /** The names that any caller has asked about, so that one pass over a new index serves them all. */
+  readonly names: readonly string[];
+  /** One for each name. Absent for an index in another format. */
+  readonly digests?: readonly string[];
+}
+
+const stamps = new Map<string, Stamps>();
 const chunk = Buffer.allocUnsafeSlow(2 ** 16);
 
 function chunkHas(name: Buffer, at: number): boolean {
@@ -24,11 +32,11 @@ function chunkHas(name: Buffer, at: number): boolean {
   return true;
 }
 
-/** The digest of the entries whose path starts or ends with one of `names`. Undefined for an index in another format. */
-function digestOfEntries(descriptor: number, names: readonly Buffer[]): string | undefined {
+/** For each name, the digest of the entries whose path starts or ends with it. */
+function digestsOfEntries(descriptor: number, names: readonly Buffer[]): string[] | undefined {
   let [position, at, size] = [0, HEADER_BYTES, readSync(descriptor, chunk, 0, chunk.length, 0)];
   if (size < HEADER_BYTES || chunk.toString("latin1", 0, SIGNATURE.length) !== SIGNATURE) return undefined;
-  const digest = createHash("sha1");
+  const digests = new Map(names.map((name) => [name, createHash("sha1")]));
   for (let left = chunk.readUInt32BE(SIGNATURE.length); left > 0; left--) {
     if (at + MAX_ENTRY_BYTES + HEADER_BYTES > chunk.length) {
       position += at;
@@ -38,18 +46,20 @@ function digestOfEntries(descriptor: number, names: readonly Buffer[]): string |
     const end = start + (chunk.readUInt16BE(start - 2) & LENGTH_BITS);
     if (end === start || end >= size || chunk[end] !== 0) return undefined;
     for (const name of names) {
-      if (chunkHas(name, start) || chunkHas(name, end - name.length)) digest.update(chunk.subarray(at, end));
+      if (chunkHas(name, start) || chunkHas(name, end - name.length))
+        digests.get(name)?.update(chunk.subarray(at, end));
     }
     at += (end - at + 8) & ~7;
   }
   // A split index has its other entries in another file, which its first extension names.
-  return chunk.toString("latin1", at, at + 4) === "link" ? undefined : digest.digest("hex");
+  if (chunk.toString("latin1", at, at + 4) === "link") return undefined;
+  return [...digests.values()].map((digest) => digest.digest("hex"));
 }
 
-function digestOfIndex(file: string, names: readonly string[]): string | undefined {
+function digestsOfIndex(file: string, names: readonly string[]): string[] | undefined {
   const descriptor = openSync(file, "r");
   try {
-    return digestOfEntries(
+    return digestsOfEntries(
       descriptor,
       names.map((name) => Buffer.from(name)),
     );
@@ -69,10 +79,14 @@ export function indexStamp(gitFolder: string, names?: readonly string[]): string
   // Only ASCII is searched for, since on macOS git may store a name in another Unicode form than the disk has.
   if (!stats?.isFile() || !names || names.length > MAX_NAMES || !names.every((name) => /^[ -~]+$/.test(name)))
     return ofFile;
-  const key = JSON.stringify([file, names]);
-  if (stamps.get(key)?.ofFile !== ofFile) {
+  let known = stamps.get(file);
+  const all = [...new Set([...(known?.names ?? []), ...names])];
+  if (known?.ofFile !== ofFile || all.length > known.names.length) {
     if (stamps.size > MAX_CACHED) stamps.clear();
-    stamps.set(key, { ofFile, ofEntries: ifPresent(() => digestOfIndex(file, names)) ?? ofFile });
+    const searched = all.length > MAX_NAMES ? names : all;
+    known = { ofFile, names: searched, digests: ifPresent(() => digestsOfIndex(file, searched)) };
+    stamps.set(file, known);
   }
-  return stamps.get(key)?.ofEntries ?? ofFile;
+  const { digests, names: searched } = known;
+  return digests ? names.map((name) => digests[searched.indexOf(name)]).join() : ofFile;
 }
