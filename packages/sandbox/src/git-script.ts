@@ -36,6 +36,13 @@ refuse_moving_submodule() {
     source=$word
   done
 }
+# Git clones or empties the folder first, and only then fails to store that in a read-only config.
+refuse_adding_or_emptying_submodule() {
+  shift "$count"
+  for word in $alias "$@"; do case $word in -*) ;; *) break;; esac; done
+  case $word in add|deinit) config=$(ask rev-parse --git-path config) || return;; *) return;; esac
+  (cd "$place" && [ -w "$config" ]) || refuse "the repository's config"
+}
 case $verb in
   status|diff|log|show|add|rev-parse|ls-files|grep|config|"") exec "$git" "$@";;
   checkout|switch|merge|rebase|pull|stash|reset|restore|cherry-pick|revert|am|apply|bisect|read-tree|checkout-index|sparse-checkout|submodule|worktree|mv) ;;
@@ -53,6 +60,7 @@ case $verb in
   *) alias=$(ask config "alias.$verb") || exec "$git" "$@"; verb=\${alias%% *}; alias=\${alias#"$verb"};;
 esac
 if [ "$verb" = mv ]; then [ -z "$has_submodules" ] || refuse_moving_submodule "$@"; exec "$git" "$@"; fi
+[ "$verb" = submodule ] && refuse_adding_or_emptying_submodule "$@"
 
 # Most revisions are HEAD or a branch with a file of its own, which spares starting git.
 is_revision() { [ "$1" = HEAD ] || [ -f "$top/.git/refs/heads/$1" ] || ask rev-list -1 "$1" -- >/dev/null; }

@@ -216,12 +216,23 @@ export function git(open: Open): void {
     "git move lib other",
     "git checkout --recurse-submodules old",
     "git switch --recurse-submodules=yes old",
-  ])("git does not move a submodule half-way: %s", async (command) => {
-    const { run, git } = withSubmodule();
+    "git -c protocol.file.allow=always submodule add ./lib other",
+    "git submodule --quiet deinit -f lib",
+    "git -C lib/.. drop lib",
+  ])("git does not change a submodule half-way: %s", async (command) => {
+    const { run, git, read } = withSubmodule();
     git("config", "alias.move", "mv");
+    git("config", "alias.drop", "submodule deinit");
     expect(await run(command)).toEqual({ exitCode: 1, output: expect.stringContaining("was not run") });
-    expect([git("status", "--short"), git("diff", "main")]).toEqual(["", ""]);
+    expect([git("status", "--short"), git("diff", "main"), read("lib/v")]).toEqual(["", "", "new"]);
     expect(await run("git mv a b")).toEqual({ exitCode: 0, output: "" });
+  });
+
+  test("a repository that a command has just made takes a submodule", async () => {
+    const { run } = withSubmodule();
+    const add = 'git -c protocol.file.allow=always submodule -q add "$OLDPWD/lib" lib';
+    const command = `cd "$TMPDIR" && git init -q && ${add} && cat lib/v && git submodule -q deinit -f lib`;
+    expect(await run(command)).toEqual({ exitCode: 0, output: "new" });
   });
 
   test("a command makes, sets up and removes a repository, but leaves none that runs a program", async () => {
