@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { ifPresent } from "@convoke/core/files";
+import { isFile } from "@convoke/core/files";
 import { isWithin, statsOf } from "./paths.js";
 import type { Mount, SandboxContext } from "./sandbox.js";
 import { toolchainFolders } from "./toolchains.js";
@@ -30,7 +30,6 @@ const blank = (at: string): Step => ({ at, args: ["--tmpfs", at] });
 
 const inEtc = (): string[] =>
   [...readdirSync("/etc").filter((name) => IN_ETC.test(name)), ...CERTIFICATES].map((name) => `/etc/${name}`);
-const isFile = (path: string): boolean => ifPresent(() => statSync(path).isFile()) ?? false;
 
 /** The files of the system that every command gets a copy of. Bubblewrap makes a copy far quicker than a mount. */
 export const systemFiles = (): string[] => inEtc().filter(isFile);

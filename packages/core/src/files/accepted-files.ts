@@ -54,7 +54,8 @@ interface Root {
 }
 
 const nameFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, "/");
-const isFile = (path: string): boolean => ifPresent(() => statSync(path))?.isFile() ?? false;
+/** Whether a path leads to a regular file. Links are followed. */
+export const isFile = (path: string): boolean => ifPresent(() => statSync(path))?.isFile() ?? false;
 /** A command in a folder above the workspace can write the workspace too. */
 const andAbove = (folder: string): string[] => [
   folder,

@@ -5,6 +5,7 @@ export {
   acceptFile,
   hasEnded,
   isEarlierVersion,
+  isFile,
   keptIn,
   type PendingFile,
 } from "./accepted-files.js";
