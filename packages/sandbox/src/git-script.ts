@@ -176,6 +176,7 @@ if [ -n "$has_submodules" ] && [ "$verb" != pull ] && [ "$verb" != submodule ]; 
       *" --recurse-submodules=no "*|*" --no-recurse"*) recurses=;;
       *" --recurse"*) recurses=true; opaque=1;;
       *" submodule.recurse="[0fn]*) recurses=;;
+      *" submodule.recurse "*|*" submodule.recurse="[1ty]*|*" submodule.recurse=on "*) recurses=true;;
       *) recurses=$(ask config --bool submodule.recurse);;
     esac
     if [ "$recurses" = true ] && may_recurse "$@"; then

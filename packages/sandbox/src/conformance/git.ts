@@ -216,6 +216,8 @@ export function git(open: Open): void {
     "git move lib other",
     "git checkout --recurse-submodules old",
     "git switch --recurse-submodules=yes old",
+    "git -c submodule.recurse=true checkout old",
+    "git -c submodule.recurse reset --hard old",
     "git -c protocol.file.allow=always submodule add ./lib other",
     "git submodule --quiet deinit -f lib",
     "git -C lib/.. drop lib",
