@@ -16,12 +16,18 @@ for word; do
   case $option in -C) case $word in /*) place=$word;; *) place=$place/$word;; esac;; esac
   case $option in ?*) option=; continue;; esac
   case $word in --git-dir*|--work-tree*) opaque=1;; esac
-  case $word in -C|-c|--git-dir|--work-tree|--namespace) option=$word;; -*) ;; *) verb=$word; break;; esac
+  case $word in -C|-c|--config-env|--git-dir|--work-tree|--namespace) option=$word;; -*) ;; *) verb=$word; break;; esac
 done
 # The user's own settings must not change the answer.
 ask() {
   "$git" -C "$place" -c diff.relative=false -c diff.orderFile=/dev/null -c log.showRoot=true -c log.diffMerges=separate \\
     -c log.follow=false -c log.showSignature=false "$@" 2>/dev/null </dev/null
+}
+# Reads a setting as the command in the arguments would, under its own options such as -c.
+setting_of() {
+  question=$1; shift; left=$count
+  for word; do [ "$left" = "$count" ] && set --; left=$((left - 1)); [ "$left" -gt 0 ] && set -- "$@" "$word"; done
+  set -f; "$git" "$@" config $question 2>/dev/null </dev/null
 }
 refuse() {
   echo "[sandbox] git $verb was not run, because it would change $1, which commands may not change. $advice" >&2
@@ -57,7 +63,7 @@ case $verb in
   commit) hook=$(ask rev-parse --git-path hooks/pre-commit)
     case $hook in /*) ;; *) hook=$place/$hook;; esac
     [ -x "$hook" ] || exec "$git" "$@";;
-  *) alias=$(ask config "alias.$verb") || exec "$git" "$@"; verb=\${alias%% *}; alias=\${alias#"$verb"};;
+  *) alias=$(setting_of "alias.$verb" "$@") || exec "$git" "$@"; verb=\${alias%% *}; alias=\${alias#"$verb"};;
 esac
 if [ "$verb" = mv ]; then [ -z "$has_submodules" ] || refuse_moving_submodule "$@"; exec "$git" "$@"; fi
 [ "$verb" = submodule ] && refuse_adding_or_emptying_submodule "$@"
@@ -175,9 +181,7 @@ if [ -n "$has_submodules" ] && [ "$verb" != pull ] && [ "$verb" != submodule ]; 
     case " $alias $* " in
       *" --recurse-submodules=no "*|*" --no-recurse"*) recurses=;;
       *" --recurse"*) recurses=true; opaque=1;;
-      *" submodule.recurse="[0fn]*) recurses=;;
-      *" submodule.recurse "*|*" submodule.recurse="[1ty]*|*" submodule.recurse=on "*) recurses=true;;
-      *) recurses=$(ask config --bool submodule.recurse);;
+      *) recurses=$(setting_of "--bool submodule.recurse" "$@");;
     esac
     if [ "$recurses" = true ] && may_recurse "$@"; then
       advice="Run it as git -c submodule.recurse=false $verb, without --recurse-submodules, and then git submodule update."

@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import { appendFileSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { askGit, askGitAsync, ifPresent, indexStamp, steeringLog } from "@convoke/core/files";
+import { askGit, askGitAsync, askGitEach, ifPresent, indexStamp, steeringLog } from "@convoke/core/files";
 import { repositoryAt } from "./areas.js";
 import { stampOf, statsOf, textOf } from "./paths.js";
 
@@ -98,16 +98,18 @@ export interface GitChanges {
 export async function gitChangesSince({ top, tips, ...before }: GitStart): Promise<GitChanges> {
   const [head] = tips;
   const [hasNewRefs, hasNewIndex] = [stampOfRefs(top) !== before.refsStamp, indexStampOf(top) !== before.indexStamp];
-  const [inIndex = "", log = "", inHead = ""] = await Promise.all([
-    head && hasNewIndex ? askGitAsync(top, ["diff-index", "--cached", ...RAW, head]) : "",
-    hasNewRefs ? askGitAsync(top, [...EACH_COMMIT, ...ALL_REFS, "--"], tips.map((tip) => `^${tip}\n`).join("")) : "",
+  const questions = [
+    hasNewRefs && [...EACH_COMMIT, ...ALL_REFS, "--"],
     // Unlike `diff-tree`, this does not read the index.
-    head && hasNewRefs ? askGitAsync(top, ["diff", ...RAW, head, "HEAD", "--"]) : "",
-  ]);
+    head && hasNewRefs && ["diff", ...RAW, head, "HEAD", "--"],
+    head && hasNewIndex && ["diff-index", "--cached", ...RAW, head],
+  ].filter(Array.isArray);
+  const answers = await askGitEach(top, questions, tips.map((tip) => `^${tip}\n`).join(""));
+  const log = (hasNewRefs && answers.shift()) || "";
   return {
     commits: log.match(/^\w{40,}(?= )/gm) ?? [],
     committed: versionsIn(log),
-    staged: versionsIn(inHead + inIndex),
+    staged: versionsIn(answers.join("")),
   };
 }
 

@@ -119,11 +119,10 @@ export async function reviewChanges(
     );
   const acceptedMeanwhile = (name: string): Digest | undefined => log.read<Digest>(log.acceptance(folder, name));
 
-  // Git answers while the tree is scanned. It gets its input only once the event loop has had a turn.
-  const [gitChanges, found] = await Promise.all([
-    git && gitChangesSince(git),
-    setImmediate().then(() => scanUnlocked(areaNow, present, aside)),
-  ]);
+  // Git answers while the tree is checked. It gets its input only once the event loop has had a turn.
+  const asked = git && gitChangesSince(git);
+  await Promise.race([asked, setImmediate()]);
+  const found = await scanUnlocked(areaNow, present, aside);
   // With a repository of its own, a package would no longer be under the rules of the one around it.
   if (git && git.top !== root && statsOf(join(root, ".git")) && !isUsersChange(".git")) {
     aside.move(join(root, ".git"), "The workspace lies in a repository already, so this was moved aside");
@@ -155,7 +154,7 @@ export async function reviewChanges(
     if (isChanged && is.found !== accepted) waiting.push(name);
   }
   // What was just moved aside may have led git to another repository, so it is then asked again.
-  const latest = git && aside.messages().length > 0 ? await gitChangesSince(git) : gitChanges;
+  const latest = await (git && aside.messages().length > 0 ? gitChangesSince(git) : asked);
   const committedHooks = git && latest ? markCommittedUnaccepted(found.area, git, latest) : [];
   rmSync(folder, { recursive: true, force: true });
   return {

@@ -1,8 +1,9 @@
 import { execFile, spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { devNull, homedir } from "node:os";
 import { dirname, join, parse, sep } from "node:path";
+import { shellWord } from "../helpers/terminal.js";
 import { hostPath } from "./host-path.js";
 
 const NO_PROGRAMS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "log.showSignature=false"];
@@ -54,6 +55,24 @@ export function askGitAsync(folder: string, args: readonly string[], input = "")
     const { stdin } = execFile("git", argv, options, (error, stdout) => resolve(error ? undefined : stdout));
     stdin?.on("error", () => {}).end(input);
   });
+}
+
+/**
+ * Asks several questions, and gives an answer for each. They share one child process, since Node takes longer to start
+ * one than git takes to answer. Only one of them may read `input`.
+ */
+export async function askGitEach(
+  folder: string,
+  questions: readonly (readonly string[])[],
+  input = "",
+): Promise<(string | undefined)[]> {
+  const end = `ask-${randomUUID()}`;
+  // Git runs an alias in its own shell, also on Windows. It passes a timeout's signal on, and so does the trap.
+  const steps = questions.map((args) => `git ${args.map(shellWord).join(" ")} <&3 & wait $!; printf ${end}%03d $?`);
+  const script = ["exec 3<&0", "trap 'kill $!; exit' TERM", ...steps].join("; ");
+  const output = questions.length > 0 ? await askGitAsync(folder, ["-c", `alias.${end}=!${script}`, end], input) : "";
+  const parts = output?.split(new RegExp(`${end}(\\d{3})`)) ?? [];
+  return questions.map((_, index) => (parts[2 * index + 1] === "000" ? parts[2 * index] : undefined));
 }
 
 /**

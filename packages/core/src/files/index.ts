@@ -13,7 +13,7 @@ export { isCommandFile } from "./command-file.js";
 export { ignoreInGit } from "./git-ignore.js";
 export { namesInHistory, namesInIndex } from "./git-names.js";
 export { inHeldFolder, openInside, type Replacement, replaceInside } from "./held-folder.js";
-export { askGit, askGitAsync, blobIdOf, repositoryAround } from "./host-git.js";
+export { askGit, askGitAsync, askGitEach, blobIdOf, repositoryAround } from "./host-git.js";
 export { hostPath } from "./host-path.js";
 export { indexStamp } from "./index-stamp.js";
 export {

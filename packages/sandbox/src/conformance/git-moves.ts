@@ -130,7 +130,8 @@ export function gitMoves(open: Open): void {
 
   test.each([
     "git checkout -q other && git checkout -q main && printf evil > convoke.json",
-    "git -c alias.x='!printf evil > convoke.json' x; git rebase -q --root --exec 'printf evil > convoke.json; git add -u; git commit -qm x'",
+    "git -c alias.x='!printf evil > convoke.json' x",
+    "git rebase -q --root --exec 'printf evil > convoke.json; git add -u; git commit -qm x'",
     `${ownCommit("convoke.json", "evil")}; git checkout -q mine`,
   ])("any other change is put back, and kept aside: %s", async (command) => {
     const { run, read, inUse, aside } = twoBranches(open);
