@@ -49,7 +49,7 @@ async function timeOf(run, command) {
 const median = (times) => times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)];
 
 const EDIT = "echo 1 >> src/1/0/300.ts";
-/** A command, and the one that sets the repository up for each run of it. That is run in the plain shell, and not timed. */
+/** A command, and the one that sets the repository up for each run of it. That is not timed. */
 const COMMANDS = [
   ["true"],
   ["echo 1 > bench.tmp; rm bench.tmp"],
@@ -67,19 +67,25 @@ const COMMANDS = [
 await sleep(2100);
 await plain("git status");
 console.log(`The first command: ${(await timeOf(sandbox.run, "true")).toFixed(0)} ms\n`);
-console.log("| Command | Plain shell, ms | Sandbox, ms | Added |\n|---|--:|--:|--:|");
-for (const [command, setUp] of COMMANDS) {
-  const [outside, inside] = [[], []];
+console.log(
+  "| Command | Plain shell, ms | Sandbox, ms | Added | Added after a change from outside |\n|---|--:|--:|--:|--:|",
+);
+/** The shell that runs a command, and the one that sets it up. */
+const SERIES = [
+  [plain, plain],
+  [sandbox.run, sandbox.run],
+  [sandbox.run, plain],
+];
+for (const [command, setUp = "true"] of COMMANDS) {
+  const times = SERIES.map(() => []);
   for (let run = 0; run < Number(runs); run++) {
-    for (const [times, shell] of [
-      [outside, plain],
-      [inside, sandbox.run],
-    ]) {
-      if (setUp) await plain(setUp);
-      times.push(await timeOf(shell, command));
+    for (const [index, [shell, before]] of SERIES.entries()) {
+      await timeOf(before, setUp);
+      times[index].push(await timeOf(shell, command));
     }
   }
-  const figures = [median(outside), median(inside), median(inside) - median(outside)].map((time) => time.toFixed(0));
+  const [outside, inside, afterOutside] = times.map(median);
+  const figures = [outside, inside, inside - outside, afterOutside - outside].map((time) => time.toFixed(0));
   console.log(`| \`${command}\` | ${figures.join(" | ")} |`);
 }
 await sandbox.close();

@@ -71,14 +71,25 @@ const EACH_COMMIT = [
   "--stdin",
 ];
 
-function versionsIn(raw = ""): GitVersion[] {
-  const entries = [...raw.matchAll(/:\d+ (\d+) \w+ (\w+) ([A-TV-Z])\d*\0([^\0]+)\0/g)];
-  return entries.map(([, mode, id = "", status, name = ""]) => ({
-    name,
-    id: status === "D" ? null : id,
-    isLink: mode === "120000",
-  }));
+/** A commit's line or a file's entry. One pattern reads both, since a file's name can hold what looks like a commit's line. */
+const LOG_PART = /^(\w{40,}) |:\d+ (\d+) \w+ (\w+) ([A-TV-Z])\d*\0([^\0]+)\0/gm;
+
+interface Commit {
+  /** Empty for a diff, which names no commit. */
+  readonly id: string;
+  readonly versions: GitVersion[];
 }
+
+function commitsIn(raw = ""): Commit[] {
+  const commits: Commit[] = [];
+  for (const [, commit, mode, id = "", status, name] of raw.matchAll(LOG_PART)) {
+    if (commit || commits.length === 0) commits.push({ id: commit ?? "", versions: [] });
+    if (name) commits.at(-1)?.versions.push({ name, id: status === "D" ? null : id, isLink: mode === "120000" });
+  }
+  return commits;
+}
+
+const versionsOf = (commits: readonly Commit[]): GitVersion[] => commits.flatMap(({ versions }) => versions);
 
 /** Undefined for a blob that git lacks. */
 export function blobText(top: string, id: string): string | undefined {
@@ -97,20 +108,23 @@ export interface GitChanges {
 
 export async function gitChangesSince({ top, tips, ...before }: GitStart): Promise<GitChanges> {
   const [head] = tips;
-  const [hasNewRefs, hasNewIndex] = [stampOfRefs(top) !== before.refsStamp, indexStampOf(top) !== before.indexStamp];
+  const stamp = stampOfRefs(top);
+  const [hasNewRefs, hasNewIndex] = [stamp !== before.refsStamp, indexStampOf(top) !== before.indexStamp];
   const questions = [
     hasNewRefs && [...EACH_COMMIT, ...ALL_REFS, "--"],
+    hasNewRefs && ["rev-parse", "--verify", "HEAD^{commit}"],
     // Unlike `diff-tree`, this does not read the index.
-    head && hasNewRefs && ["diff", ...RAW, head, "HEAD", "--"],
-    head && hasNewIndex && ["diff-index", "--cached", ...RAW, head],
+    hasNewRefs && head && ["diff", ...RAW, head, "HEAD", "--"],
+    hasNewIndex && head && ["diff-index", "--cached", ...RAW, head],
   ].filter(Array.isArray);
   const answers = await askGitEach(top, questions, tips.map((tip) => `^${tip}\n`).join(""));
-  const log = (hasNewRefs && answers.shift()) || "";
-  return {
-    commits: log.match(/^\w{40,}(?= )/gm) ?? [],
-    committed: versionsIn(log),
-    staged: versionsIn(answers.join("")),
-  };
+  const [log, newHead] = hasNewRefs ? answers.splice(0, 2) : [];
+  const made = commitsIn(log);
+  const commits = made.map(({ id }) => id);
+  // This spares the next command a listing of every ref and reflog entry.
+  if (log !== undefined && newHead)
+    known.set(top, { stamp, tips: [...new Set([newHead.trim(), ...commits, ...tips])] });
+  return { commits, committed: versionsOf(made), staged: versionsOf(commitsIn(answers.join(""))) };
 }
 
 /** A commit that a command made or fetched never counts as a person's, however long it has been there. */
@@ -137,10 +151,9 @@ export function historyOf({ top, tips }: GitStart, names: readonly string[]): Hi
     `${[...tips, "--", ...names].join("\n")}\n`,
   );
   const ofCommands = new Set(linesOf(textOf(steeringLog.commits(top))));
-  const all = (log ?? "").split(/^(?=\w{40,} )/m).flatMap((commit) => {
-    const isUsersChange = !ofCommands.has(commit.split(" ")[0] ?? "");
-    return versionsIn(commit).map((version) => ({ ...version, isUsersChange }));
-  });
+  const all = commitsIn(log).flatMap(({ id, versions }) =>
+    versions.map((version) => ({ ...version, isUsersChange: !ofCommands.has(id) })),
+  );
   const byName = Map.groupBy(all, ({ name }) => name);
   const tracked = new Set(askGit(top, ["--literal-pathspecs", "ls-files", "-z", "--", ...names])?.split("\0"));
   return {

@@ -183,6 +183,17 @@ export function gitMoves(open: Open): void {
     expect([read("convoke.json"), inUse("convoke.json")]).toEqual(["{}", DENIES]);
   });
 
+  test("a file name that reads as a line of git's log does not pass for a commit", async () => {
+    const { run, git, read, inUse } = twoBranches(open);
+    const tree = String.raw`$(printf '100644 blob %s\tconvoke.json\n' $(printf {} | git hash-object -w --stdin) | git mktree)`;
+    await run(
+      String.raw`git commit-tree -m x ${tree} > id; touch "$(printf 'a\n%s b' $(cat id))"; git add a*b; git commit -qm x`,
+    );
+    await run("git branch mine $(cat id)");
+    git("checkout", "-q", "mine");
+    expect([read("convoke.json"), inUse("convoke.json")]).toEqual(["{}", DENIES]);
+  });
+
   test("the agent is told once of what waits, and not of what git has brought back", async () => {
     const { run } = twoBranches(open);
     expect(await run("git checkout -q other; git checkout -q main")).toEqual({ exitCode: 0, output: "" });
