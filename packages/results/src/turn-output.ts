@@ -34,12 +34,18 @@ export function schemaOfTurn({ parent, settings }: Run): JsonSchema | undefined 
   return parent ? undefined : (settings.options?.[OUTPUT] as JsonSchema | undefined);
 }
 
+/** `JSON.stringify` would write a Set or a Map as `{}`. */
+function withMembers(_key: string, value: unknown): unknown {
+  if (value instanceof Set) return [...value];
+  return value instanceof Map ? Object.fromEntries(value) : value;
+}
+
 /** The turn's value is stored with its end, since whoever asked may be gone by then, as after an approval or a crash. */
 export async function storedOutput(run: Run, json: string): Promise<Pick<Outcome, "output">> {
   if (!answersTurn(run)) return {};
   const parse = parserOf(run);
   try {
-    if (parse) return { output: JSON.parse(JSON.stringify(await parse(JSON.parse(json)))) };
+    if (parse) return { output: JSON.parse(JSON.stringify(await parse(JSON.parse(json)), withMembers)) };
   } catch {
     // The schema made a value that JSON cannot hold, such as a bigint.
   }

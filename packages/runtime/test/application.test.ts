@@ -92,6 +92,8 @@ test("a typed answer is checked, its rejected drafts are withdrawn, and the next
 test.each([
   [(text) => new Date(text), new Date("2026"), "2026-01-01T00:00:00.000Z"],
   [BigInt, 2026n, "2026"],
+  [(text) => new Set([text]), new Set(["2026"]), ["2026"]],
+  [(text) => new Map([["year", text]]), new Map([["year", "2026"]]), { year: "2026" }],
 ])("the caller gets the output that its schema makes, and JSON is stored: %#", async (convert, made, stored) => {
   const { runtime } = await app(['{"at":"2026"}']);
   const output = z.object({ at: z.string().transform((text) => convert(text)) });

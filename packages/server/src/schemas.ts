@@ -98,6 +98,7 @@ export const MESSAGE = z.discriminatedUnion("role", [
         }),
       ]),
     ),
+    output: z.unknown().optional().describe("The value of a turn that had a schema, on the message that completed it."),
   }),
 ]);
 

@@ -71,7 +71,9 @@ test("a failed attempt and a draft that misses the schema are withdrawn", async 
   await chat.sendMessage({ text: "Go" });
   expect(outline(chat.messages)[1]).toEqual(["assistant", '{"id":7}']);
   expect(chat.lastMessage.metadata).toEqual({ status: "completed", output: { id: 7 } });
-  expect(outline(await historyOf(ann))).toEqual(outline(chat.messages));
+  const history = await historyOf(ann);
+  expect(outline(history)).toEqual(outline(chat.messages));
+  expect(history[1].metadata).toEqual(chat.lastMessage.metadata);
 });
 
 test.each([{}, { agent: "general" }])("a turn's output outlasts an approval, for every reader: %j", async (more) => {

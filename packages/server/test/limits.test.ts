@@ -166,3 +166,15 @@ test("a body that a parser has read is reported with what to do", async () => {
   expect((await handler(request)).status).toBe(500);
   expect(errors[0].message).toContain("before any body parser");
 });
+
+test("a body in chunks that a parser has read is not taken for an empty one", async () => {
+  const { handler } = await app();
+  const headers = { "x-user": "ann", "content-type": "application/json", "transfer-encoding": "chunked" };
+  const response = await handler(
+    new Request("http://app.test/sessions/s/cancel", { method: "POST", headers, body: "" }),
+  );
+  expect([response.status, (await response.json()).error.message]).toEqual([
+    400,
+    expect.stringContaining("body parser"),
+  ]);
+});

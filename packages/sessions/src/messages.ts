@@ -25,7 +25,12 @@ export type SessionMessage = {
   readonly at: number;
 } & (
   | { readonly role: "user"; readonly content: readonly ContentPart[] }
-  | { readonly role: "assistant"; readonly content: readonly AssistantPart[] }
+  | {
+      readonly role: "assistant";
+      readonly content: readonly AssistantPart[];
+      /** The stored value of a turn that had a schema, on the message that completed it. */
+      readonly output?: unknown;
+    }
 );
 
 /** `entries` are those of the lead's stream and of its inbox, in order. */
@@ -54,7 +59,11 @@ function messagesOf(entries: readonly Entry[]): SessionMessage[] {
       });
       if (content.length > 0) messages.push({ seq, at, role: "assistant", content });
     } else if (INTERIM_REPLIES.is(entry)) say(entry.data.text);
-    else if (entry.type === "run-end" && entry.status === "completed" && !hasReplied && entry.text) say(entry.text);
+    else if (entry.type === "run-end" && entry.status === "completed") {
+      if (!hasReplied && entry.text) say(entry.text);
+      const answer = entry.output !== undefined && messages.findLast(({ role }) => role === "assistant");
+      if (answer) Object.assign(answer, { output: entry.output });
+    }
   }
   return messages;
 }

@@ -13,6 +13,8 @@ export interface Reply {
   readonly id: string;
   readonly steps: Step[];
   readonly requests: WaitingRequest[];
+  /** The value of the turn, if it had a schema and this reply completed it. */
+  output?: unknown;
 }
 
 export interface Exchange {
@@ -23,9 +25,15 @@ export interface Exchange {
 
 export function exchangesOf(messages: readonly ClientMessage[], pending: readonly WaitingRequest[]): Exchange[] {
   const exchanges: Exchange[] = [];
-  for (const { seq, role, content } of messages) {
-    if (role === "user") exchanges.push({ seq, content, reply: { id: replyId(seq), steps: [], requests: [] } });
-    else exchanges.at(-1)?.reply.steps.push(content);
+  for (const message of messages) {
+    const { seq } = message;
+    const reply = exchanges.at(-1)?.reply;
+    if (message.role === "user")
+      exchanges.push({ seq, content: message.content, reply: { id: replyId(seq), steps: [], requests: [] } });
+    else if (reply) {
+      reply.steps.push(message.content);
+      reply.output = message.output;
+    }
   }
   const isOpen = (part: Step[number]): boolean => part.type === "tool-call" && !part.result;
   const asker = exchanges.findLast(({ reply }) => reply.steps.some((step) => step.some(isOpen))) ?? exchanges.at(-1);
@@ -76,6 +84,7 @@ export function uiMessagesOf(exchanges: readonly Exchange[]): UIMessage[] {
   return exchanges.flatMap(({ seq, content, reply }): UIMessage[] => {
     const asked: UIMessage = { id: `user-${seq}`, role: "user", parts: content.map(userPart) };
     const parts = replyParts(reply);
-    return parts.length > 0 ? [asked, { id: reply.id, role: "assistant", parts }] : [asked];
+    const metadata = reply.output === undefined ? undefined : { status: "completed", output: reply.output };
+    return parts.length > 0 ? [asked, { id: reply.id, role: "assistant", parts, metadata }] : [asked];
   });
 }
