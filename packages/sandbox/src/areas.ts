@@ -2,9 +2,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { configHome, hostPath, ifPresent, repositoryAround } from "@convoke/core/files";
+import { configHome, hostPath, ifPresent, nameFrom, repositoryAround } from "@convoke/core/files";
 import type { DeniedPaths, PathRules } from "@convoke/core/services";
-import { isWithin, nameFrom, statsOf, textOf } from "./paths.js";
+import { isWithin, statsOf, textOf } from "./paths.js";
 import type { Job, SandboxContext } from "./sandbox.js";
 import { type Area, type Scan, scan } from "./scan.js";
 

@@ -2,8 +2,8 @@
 import { randomBytes } from "node:crypto";
 import { chmodSync, cpSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { inHeldFolder, stateFolder } from "@convoke/core/files";
-import { nameFrom, quoted, statsOf } from "./paths.js";
+import { inHeldFolder, nameFrom, stateFolder } from "@convoke/core/files";
+import { quoted, statsOf } from "./paths.js";
 
 export interface Aside {
   /** `why` is a sentence, after which the names are listed. */

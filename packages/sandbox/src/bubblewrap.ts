@@ -13,13 +13,14 @@ import { delimiter, join } from "node:path";
 import type { Duplex, Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { fileIdOf, hostPath, ifPresent } from "@convoke/core/files";
+import { shellQuote } from "@convoke/core/helpers";
 import { mountArguments, planSteps, systemFiles, systemMounts } from "./bubblewrap-mounts.js";
 import { confine, INPUTS, type Launch, ROOT_CAPABILITIES, TreeChanged } from "./confine.js";
 import { hostEnvironment } from "./environment.js";
 import { REQUESTS } from "./git-wrapper.js";
 import { bridgeScript } from "./network.js";
 import { hostPackages } from "./package-managers.js";
-import { shellWord, textOf } from "./paths.js";
+import { textOf } from "./paths.js";
 import { portFolders } from "./ports.js";
 import { exitOf, GRACE_MS, signalProcess } from "./process.js";
 import { type Backend, type Mount, type SandboxContext, unavailable } from "./sandbox.js";
@@ -34,7 +35,7 @@ const ISOLATION = [
 /** The descriptor on which bubblewrap finds the first of the files that it copies. */
 const FIRST_COPY = 5;
 
-const NODE = shellWord(process.execPath);
+const NODE = shellQuote(process.execPath);
 
 // The script reports on descriptor 4 that the sandbox is set up, and waits until this process has checked the mounts.
 const startScript = (job: Launch): string => `echo >&4; read -r _ <&4 || exit; exec 4>&- 2>&1

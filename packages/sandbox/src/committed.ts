@@ -8,11 +8,12 @@ import {
   type Digest,
   digestOfFile,
   steeringLog as log,
+  nameFrom,
   steeringTestFor,
   type UnacceptedChange,
 } from "@convoke/core/files";
 import { blobText, type GitChanges, type GitStart, type GitVersion, recordAgentCommits } from "./history.js";
-import { isWithin, nameFrom } from "./paths.js";
+import { isWithin } from "./paths.js";
 import type { Area } from "./scan.js";
 import { keptDigestOf } from "./steering.js";
 

@@ -1,9 +1,9 @@
 // The sandbox hides secrets and denied files, but git can print any file that it has ever stored.
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { askGitAsync, ifPresent, namesInHistory, namesInIndex, repositoryAround } from "@convoke/core/files";
+import { askGitAsync, ifPresent, nameFrom, namesInHistory, namesInIndex, repositoryAround } from "@convoke/core/files";
 import type { DeniedPaths, GitUse } from "@convoke/core/services";
-import { isWithin, nameFrom, textOf } from "./paths.js";
+import { isWithin, textOf } from "./paths.js";
 import type { SandboxOptions } from "./sandbox.js";
 
 /** Listing more would keep the command waiting for longer than a person takes to answer. */

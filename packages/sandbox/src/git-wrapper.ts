@@ -4,12 +4,13 @@
 // writable, and what it did to them is checked at once. All others run as they are.
 import { mkdirSync, readdirSync, renameSync, watch, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { messageOf } from "@convoke/core/helpers";
+import { nameFrom } from "@convoke/core/files";
+import { messageOf, shellQuote } from "@convoke/core/helpers";
 import type { Areas } from "./areas.js";
 import { madeByCommand } from "./git-folders.js";
 import { GIT_SCRIPT } from "./git-script.js";
 import type { MountPlan } from "./mount-plan.js";
-import { foldersBetween, isWithin, nameFrom, shellWord } from "./paths.js";
+import { foldersBetween, isWithin } from "./paths.js";
 
 /** The subfolder of `Job.inputs` in which the wrapper writes its requests for a second sandbox. */
 export const REQUESTS = "requests";
@@ -26,14 +27,14 @@ export function writeGitWrapper(
 ): string {
   if (!repository) return "";
   const { top } = repository;
-  const spec = (magic: string, path: string): string => shellWord(`:(top,literal${magic})${nameFrom(top, path)}`);
+  const spec = (magic: string, path: string): string => shellQuote(`:(top,literal${magic})${nameFrom(top, path)}`);
   const writable = scans.flatMap(({ area }) => (area.writable && !area.isGit ? area.path : []));
   const isPackage = !writable.some((folder) => isWithin(top, folder));
   const inRepository = (paths: readonly string[]): string[] => paths.filter((path) => isWithin(path, top));
   const [forbidden, steering] = [inRepository(plan.forbidden), inRepository(plan.steering)];
   // A commit may have a file or link in the place of a folder above. As a pattern, a name matches nothing below it.
   const above = [...new Set(steering.flatMap((path) => foldersBetween(top, path)))].map((folder) =>
-    shellWord(`:(top,glob)${nameFrom(top, folder).replace(/[*?[\\]|.$/gsu, "\\$&")}`),
+    shellQuote(`:(top,glob)${nameFrom(top, folder).replace(/[*?[\\]|.$/gsu, "\\$&")}`),
   );
   const lists = {
     forbidden_names: forbidden.map((path) => spec("", path)),
@@ -53,7 +54,7 @@ export function writeGitWrapper(
   };
   const script = [
     "#!/bin/sh",
-    ...Object.entries(settings).map(([name, value]) => `${name}=${shellWord(value)}`),
+    ...Object.entries(settings).map(([name, value]) => `${name}=${shellQuote(value)}`),
     ...Object.entries(lists).map(
       ([name, specs]) => `${name}() { ${specs.length > 0 ? `ask "$@" -- ${specs.join(" ")}` : ":"}; }`,
     ),
@@ -65,9 +66,9 @@ export function writeGitWrapper(
   const places = new Set(["/usr/bin", "/usr/local/bin", "/bin", ...(process.env.PATH ?? "").split(delimiter)]);
   const functions = [...places].filter((folder) => /^\/[\w./-]+$/.test(folder));
   const call = (folder: string): string =>
-    `function ${folder}/git { ${shellWord(`${sandboxInputs}/bin/git`)} "$@"; }\n`;
+    `function ${folder}/git { ${shellQuote(`${sandboxInputs}/bin/git`)} "$@"; }\n`;
   writeFileSync(join(inputs, "functions"), functions.map(call).join(""));
-  return `export PATH=${shellWord(`${sandboxInputs}/bin`)}:"$PATH" BASH_ENV=${shellWord(`${sandboxInputs}/functions`)}\n`;
+  return `export PATH=${shellQuote(`${sandboxInputs}/bin`)}:"$PATH" BASH_ENV=${shellQuote(`${sandboxInputs}/functions`)}\n`;
 }
 
 /**

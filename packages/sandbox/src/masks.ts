@@ -11,9 +11,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { askGit, ifPresent, indexStamp, repositoryAround } from "@convoke/core/files";
+import { askGit, ifPresent, indexStamp, nameFrom, repositoryAround } from "@convoke/core/files";
 import { type Repository, repositoryAt } from "./areas.js";
-import { isWithin, nameFrom, statsOf, textOf } from "./paths.js";
+import { isWithin, statsOf, textOf } from "./paths.js";
 import type { ProtectedPath } from "./scan.js";
 
 export interface Mask {

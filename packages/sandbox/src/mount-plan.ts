@@ -4,11 +4,11 @@ import { closeSync, existsSync, mkdirSync, openSync, realpathSync } from "node:f
 import { connect } from "node:net";
 import { basename, dirname, join } from "node:path";
 import { ConvokeError } from "@convoke/core";
-import { acceptedFiles, inHeldFolder, maskedFiles } from "@convoke/core/files";
+import { acceptedFiles, inHeldFolder, maskedFiles, nameFrom } from "@convoke/core/files";
 import type { Areas } from "./areas.js";
 import { gitFolderMounts } from "./git-folders.js";
 import { attributeLines, fileWith, type Mask, madeOnce } from "./masks.js";
-import { foldersBetween, isWithin, nameFrom, statsOf, textOf } from "./paths.js";
+import { foldersBetween, isWithin, statsOf, textOf } from "./paths.js";
 import type { Mount, SandboxContext } from "./sandbox.js";
 import { isHidden, type ProtectedPath, type Scan } from "./scan.js";
 

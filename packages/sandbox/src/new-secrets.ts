@@ -6,13 +6,13 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { agentMade, fileIdOf, ifPresent, maskedFiles, repositoryAround } from "@convoke/core/files";
+import { agentMade, fileIdOf, ifPresent, maskedFiles, nameFrom, repositoryAround } from "@convoke/core/files";
 import { messageOf } from "@convoke/core/helpers";
 import { type Areas, repositoryAt } from "./areas.js";
 import { HIDDEN } from "./masks.js";
 import type { MountPlan } from "./mount-plan.js";
 import type { Output } from "./output.js";
-import { nameFrom, quoted, statsOf, textOf } from "./paths.js";
+import { quoted, statsOf, textOf } from "./paths.js";
 import { previewOf } from "./preview.js";
 import type { Job } from "./sandbox.js";
 import { type ProtectedPath, type Scan, scan } from "./scan.js";

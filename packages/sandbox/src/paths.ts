@@ -1,13 +1,10 @@
 import { lstatSync, readFileSync, type Stats, statSync } from "node:fs";
-import { basename, dirname, relative, sep } from "node:path";
+import { basename, dirname, sep } from "node:path";
 
 /** Whether `path` is `folder` or lies below it. */
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
-
-/** A path relative to a folder, with forward slashes. */
-export const nameFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, "/");
 
 /** The folders above `path` that lie below `top`, the nearest first. */
 export function foldersBetween(top: string, path: string): string[] {
@@ -42,8 +39,6 @@ export const quoted = (names: readonly string[]): string =>
     .slice(0, 10)
     .map((name) => JSON.stringify(name))
     .join(", ") + (names.length > 10 ? ` and ${names.length - 10} more` : "");
-
-export const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** Whether the command's text has the path's file name as a whole word. */
 export function mentionsFile(command: string, path: string): boolean {

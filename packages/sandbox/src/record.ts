@@ -11,6 +11,7 @@ import {
   identityOf,
   ifPresent,
   steeringLog as log,
+  nameFrom,
   repositoryAround,
   stateHome,
   type UnacceptedChange,
@@ -21,7 +22,7 @@ import type { Areas } from "./areas.js";
 import { CONFIG_FILES } from "./git-folders.js";
 import { indexStampOf, type Refs } from "./history.js";
 import type { MountPlan } from "./mount-plan.js";
-import { isWithin, mentionsFile, nameFrom, statsOf } from "./paths.js";
+import { isWithin, mentionsFile, statsOf } from "./paths.js";
 import { report } from "./report.js";
 import { configRisks, knownRisks } from "./repositories.js";
 import { type CommandRecord, lookUp, mustNotAppear, type Review, recordFile, reviewChanges } from "./review.js";

@@ -12,6 +12,7 @@ import {
   hostPath,
   isWriteProtected,
   steeringLog as log,
+  nameFrom,
   type OpenCommand,
   type UnacceptedChange,
 } from "@convoke/core/files";
@@ -19,7 +20,7 @@ import { gitArea } from "./areas.js";
 import { type Aside, setAside } from "./aside.js";
 import { markCommittedUnaccepted } from "./committed.js";
 import { type GitStart, gitChangesSince } from "./history.js";
-import { foldersBetween, nameFrom, statsOf } from "./paths.js";
+import { foldersBetween, statsOf } from "./paths.js";
 import { checkRepositories, type KnownRisks } from "./repositories.js";
 import type { SandboxOptions } from "./sandbox.js";
 import { type Area, type ProtectedPath, type Scan, scan } from "./scan.js";

@@ -3,9 +3,9 @@ import { isUtf8 } from "node:buffer";
 import { type Dirent, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
-import { ifPresent, stateHome } from "@convoke/core/files";
+import { ifPresent, nameFrom, stateHome } from "@convoke/core/files";
 import type { DeniedPaths, PathRules } from "@convoke/core/services";
-import { isWithin, nameFrom, statsOf } from "./paths.js";
+import { isWithin, statsOf } from "./paths.js";
 import { SCRATCH_NAME } from "./scratch.js";
 
 /** A folder of the host that is mounted in the sandbox, at the same path. */

@@ -6,10 +6,11 @@ import {
   digestOfFile,
   ifPresent,
   MAX_STEERING_BYTES,
+  nameFrom,
   readSteeringFile,
   steeringLog,
 } from "@convoke/core/files";
-import { isWithin, nameFrom, stampOf, statsOf } from "./paths.js";
+import { isWithin, stampOf, statsOf } from "./paths.js";
 import type { Area, Scan } from "./scan.js";
 
 export interface Entry {

@@ -1,10 +1,10 @@
 // Which of a command's changes to steering files are put back or moved aside. All others wait for a person.
 import { existsSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ifPresent, repositoryAround, steeringLog } from "@convoke/core/files";
+import { ifPresent, nameFrom, repositoryAround, steeringLog } from "@convoke/core/files";
 import { type Aside, inFolderOf } from "./aside.js";
 import { type GitStart, type History, historyOf, linesOf } from "./history.js";
-import { isWithin, nameFrom, statsOf, textOf } from "./paths.js";
+import { isWithin, statsOf, textOf } from "./paths.js";
 import type { Area } from "./scan.js";
 import { type Entries, type Entry, versionOf } from "./steering.js";
 

@@ -3,7 +3,7 @@
 import { realpathSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 import type { Problem, RuleFile } from "@convoke/core";
-import { ifPresent, keptIn, repositoryAround } from "@convoke/core/files";
+import { ifPresent, keptIn, nameFrom, repositoryAround } from "@convoke/core/files";
 import { foldKey } from "@convoke/core/rules";
 import { readFields } from "./fields.js";
 import { splitSections } from "./front-matter.js";
@@ -36,7 +36,7 @@ function mayRead({ workspace, mayImport }: Tree, name: string): boolean {
   const real = ifPresent(() => realpathSync.native(`${root}/${name}`)) ?? `${root}/${name}`;
   const fromTop = relative(repositoryAround(root) ?? root, real);
   if (fromTop.split(sep)[0] === ".." || isAbsolute(fromTop)) return false;
-  return [name, relative(root, real).replaceAll(sep, "/")].every((each) => mayImport?.(each) ?? true);
+  return [name, nameFrom(root, real)].every((each) => mayImport?.(each) ?? true);
 }
 
 export function readRuleFiles(tree: Tree, problems: Problem[]): RuleFile[] {

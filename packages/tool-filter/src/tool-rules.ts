@@ -1,7 +1,7 @@
 // Allow, ask or deny for the tools of any framework, from rules written as strings.
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { isAbsolute, resolve, sep } from "node:path";
 import { ConvokeError, type ToolRule } from "@convoke/core";
-import { realPath } from "@convoke/core/files";
+import { nameFrom, realPath } from "@convoke/core/files";
 import { builtInNames, parseToolRule } from "@convoke/core/rules";
 import { type ApprovalRules, decide, type Verdict } from "./decide.js";
 import { adviceOnDenial } from "./filter.js";
@@ -73,7 +73,7 @@ function factsOf(name: string, description: ToolDescription = {}): ToolFacts {
 /** The real paths, from `root`, that a tool may open. Node's `resolve` and the system disagree on `..` after a link. */
 function realPathsOf(path: string, root: string): (string | undefined)[] {
   const spellings = [resolve(root, path), isAbsolute(path) ? path : `${root}${sep}${path}`];
-  return spellings.map(realPath).map((real) => real && relative(realPath(root) ?? root, real).replaceAll(sep, "/"));
+  return spellings.map(realPath).map((real) => real && nameFrom(realPath(root) ?? root, real));
 }
 
 /** What a call acts on. Undefined stands for an argument that cannot be read, which no allow rule's scope covers. */

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { ConvokeError } from "@convoke/core";
-import { inHeldFolder } from "@convoke/core/files";
+import { inHeldFolder, nameFrom } from "@convoke/core/files";
 import { alternativeGlobs, escapeLiteralGroups } from "./glob-alternatives.js";
 import type { PathPolicy } from "./path-policy.js";
 import { isInvalidPattern, ripgrep } from "./ripgrep.js";
@@ -25,7 +25,7 @@ export async function findFiles(policy: PathPolicy, path: string, glob: string, 
     ? splitBase(glob.slice(policy.root.length + 1), `${policy.root}/`)
     : splitBase(glob);
   const { real, stats } = await locate(policy, isAbsolute(base) ? base : base ? join(path, base) : path);
-  const name = relative(policy.root, real).replaceAll(sep, "/");
+  const name = nameFrom(policy.root, real);
   if (stats.isFile()) return { files: [name], skipped: false };
 
   // Inside a repository, the ignore files of parent folders apply up to the repository's top, as they do for git.

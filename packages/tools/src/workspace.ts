@@ -1,8 +1,7 @@
 import { closeSync, fstatSync, type Stats } from "node:fs";
 import { stat } from "node:fs/promises";
-import { relative, sep } from "node:path";
 import { ConvokeError, type Run, type Tool, type ToolContext } from "@convoke/core";
-import { openInside } from "@convoke/core/files";
+import { nameFrom, openInside } from "@convoke/core/files";
 import type { AccessRules, RootOf } from "@convoke/core/services";
 import { type PathPolicy, pathPolicy } from "./path-policy.js";
 
@@ -32,7 +31,7 @@ export async function policyFor(
 
 /** Converts a real path to the form that rules, notes and results use: relative to the root, with forward slashes. */
 export function nameIn({ root }: PathPolicy, real: string): string {
-  return relative(root, real).replaceAll(sep, "/") || ".";
+  return nameFrom(root, real) || ".";
 }
 
 export function pathSubject(options: FileToolOptions, access: "forRead" | "forWrite"): NonNullable<Tool["subject"]> {

@@ -14,6 +14,7 @@ import {
 } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { inHeldFolder } from "@convoke/core/files";
+import { shellQuote } from "@convoke/core/helpers";
 
 const PACKAGES = ["node_modules", ".venv", "venv"];
 const MAX_SCRIPT_BYTES = 2 ** 18;
@@ -109,7 +110,7 @@ function nodeLinks(roots: ProjectAndCopy, folder: string): PackageLink[] {
     // A pnpm script finds its package by a relative path into pnpm's store, which the copy does not have. So it gets a
     // wrapper.
     if (!("text" in packageLink && /^\s*exec .*\.pnpm\//m.test(packageLink.text))) return packageLink;
-    return { name, text: `${WRAPPER}exec '${join(roots.top, name).replaceAll("'", "'\\''")}' "$@"\n` };
+    return { name, text: `${WRAPPER}exec ${shellQuote(join(roots.top, name))} "$@"\n` };
   };
   return namesIn(roots, folder).flatMap((entry) => {
     const name = join(folder, entry);

@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { ConvokeError } from "@convoke/core";
+import { nameFrom } from "@convoke/core/files";
 import { checkOut, copyBuilt, copyIndex, secretsFromTop, type Worktree } from "./checkout.js";
 import { readConverted, readCopies, writeConverted } from "./copies.js";
 import { listNames } from "./files.js";
@@ -93,9 +94,7 @@ async function linkInstalledPackages(worktree: Worktree, isNew: boolean): Promis
   if (apart.length === 0) return;
   const isSecret = await secretsFromTop(worktree);
   for (const path of apart) {
-    await copyBuilt(path, join(copy, relative(top, path)), (file) =>
-      isSecret(relative(top, file).replaceAll(sep, "/")),
-    );
+    await copyBuilt(path, join(copy, relative(top, path)), (file) => isSecret(nameFrom(top, file)));
   }
 }
 

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import type { Problem, ToolRule } from "@convoke/core";
-import { namesInHistory, repositoryAround } from "@convoke/core/files";
+import { nameFrom, namesInHistory, repositoryAround } from "@convoke/core/files";
 import type { Setup } from "@convoke/runtime";
 import { readableFiles } from "@convoke/tool-filter";
 
@@ -12,7 +12,7 @@ async function filesInGit(root: string): Promise<string[]> {
   const top = repositoryAround(root);
   if (top === undefined) return [];
   const names = (await namesInHistory(top)) ?? [];
-  return top === root ? names : names.map((name) => relative(root, join(top, name)).replaceAll(sep, "/"));
+  return top === root ? names : names.map((name) => nameFrom(root, join(top, name)));
 }
 
 /**

@@ -1,9 +1,9 @@
 // `@path` in a message sends that file with it.
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, relative, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { type ContentPart, type ToolContext, type ToolOutput, textOf } from "@convoke/core";
-import { isInside } from "@convoke/core/files";
+import { isInside, nameFrom } from "@convoke/core/files";
 import { escapeNotices, messageOf, plainLine } from "@convoke/core/helpers";
 import { type Setup, userFolder } from "@convoke/runtime";
 import { pathPolicy, readFileTool } from "@convoke/tools";
@@ -51,7 +51,7 @@ export function findMentions(text: string, root: string): Mention[] {
   });
 }
 
-const nameOf = (root: string, path: string): string => relative(root, path).replaceAll(sep, "/") || ".";
+const nameOf = (root: string, path: string): string => nameFrom(root, path) || ".";
 
 export const tagged = (tag: string, attribute: string, value: string, text: string): ContentPart => ({
   type: "text",

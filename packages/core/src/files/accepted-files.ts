@@ -2,7 +2,7 @@
 // it.
 import { hash } from "node:crypto";
 import { realpathSync, rmSync, statSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { isDead, thisProcess } from "../stores/process-identity.js";
 import {
   type Digest,
@@ -13,6 +13,7 @@ import {
   type OpenCommand,
   type UnacceptedChange,
 } from "./steering-log.js";
+import { nameFrom } from "./text-file.js";
 
 export interface PendingFile {
   /** Relative to the workspace, with forward slashes. */
@@ -53,7 +54,6 @@ interface Root {
   readonly changes: ReadonlyMap<string, UnacceptedChange>;
 }
 
-const nameFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, "/");
 /** Whether a path leads to a regular file. Links are followed. */
 export const isFile = (path: string): boolean => ifPresent(() => statSync(path))?.isFile() ?? false;
 /** A command in a folder above the workspace can write the workspace too. */

@@ -3,7 +3,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { devNull, homedir } from "node:os";
 import { dirname, join, parse, sep } from "node:path";
-import { shellWord } from "../helpers/terminal.js";
+import { shellQuote } from "../helpers/terminal.js";
 import { hostPath } from "./host-path.js";
 
 const NO_PROGRAMS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "log.showSignature=false"];
@@ -68,7 +68,7 @@ export async function askGitEach(
 ): Promise<(string | undefined)[]> {
   const end = `ask-${randomUUID()}`;
   // Git runs an alias in its own shell, also on Windows. It passes a timeout's signal on, and so does the trap.
-  const steps = questions.map((args) => `git ${args.map(shellWord).join(" ")} <&3 & wait $!; printf ${end}%03d $?`);
+  const steps = questions.map((args) => `git ${args.map(shellQuote).join(" ")} <&3 & wait $!; printf ${end}%03d $?`);
   const script = ["exec 3<&0", "trap 'kill $!; exit' TERM", ...steps].join("; ");
   const output = questions.length > 0 ? await askGitAsync(folder, ["-c", `alias.${end}=!${script}`, end], input) : "";
   const parts = output?.split(new RegExp(`${end}(\\d{3})`)) ?? [];

@@ -51,6 +51,6 @@ export {
 } from "./steering-log.js";
 export { followWorkspaceMove, noteWorkspacePath } from "./steering-move.js";
 export { agentMade, fileIdOf, maskedFiles, storedFacts } from "./stored-facts.js";
-export { isInside, readTextFile } from "./text-file.js";
+export { isInside, nameFrom, readTextFile } from "./text-file.js";
 export { isToolSettings } from "./tool-settings.js";
 export { isWorkflowScript } from "./workflow-script.js";

@@ -2,10 +2,11 @@
 // code that protects them from agents both go by this.
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, relative, resolve, sep } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { AcceptedFiles } from "./accepted-files.js";
 import { repositoryAround } from "./host-git.js";
 import { ifPresent } from "./steering-log.js";
+import { nameFrom } from "./text-file.js";
 
 /** Of these, the first that a folder has counts. */
 export const INSTRUCTION_FILES = [
@@ -32,8 +33,6 @@ const IMPORT = /(?<=^|[\s(*_（：，])@((?:\\ |[^\s@#*()`，。；）]){1,300})
 /** Only documents are imported. An imported file becomes read-only, which code and manifests must not. */
 export const isDocument = (name: string): boolean =>
   /\.(?:md|mdx|mdc|markdown|txt|rst|adoc)$|(?:^|\/)README$/i.test(name);
-
-const nameFrom = (root: string, path: string): string => relative(root, path).replaceAll(sep, "/");
 
 function withoutCode(text: string): string {
   let open = "";

@@ -21,6 +21,9 @@ export function readTextFile(path: string, maxMiB: number): string {
   }
 }
 
+/** A path relative to a folder, with forward slashes. */
+export const nameFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, "/");
+
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);

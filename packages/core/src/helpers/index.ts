@@ -48,7 +48,7 @@ export {
 export { labelAnswers, offerAnswer, REFERENCES, referencesOf } from "./references.js";
 export { serially } from "./serially.js";
 export { sleep } from "./sleep.js";
-export { plainLine, plainText, shellWord } from "./terminal.js";
+export { plainLine, plainText, shellQuote, shellWord } from "./terminal.js";
 export { agentsAtOnce, batchesOf, batchesOfTurn, discountOf, tierOf, WARM_UP } from "./tiers.js";
 export { decodeArguments, repairArguments } from "./tool-arguments.js";
 export { argumentsOf, lastReplyOf, rewriteCall, toolCallsIn } from "./tool-calls.js";

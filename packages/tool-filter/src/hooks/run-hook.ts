@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import type { Run } from "@convoke/core";
 import { unlessItFails } from "@convoke/core/files";
-import { messageOf, plainLine } from "@convoke/core/helpers";
+import { messageOf, plainLine, shellQuote } from "@convoke/core/helpers";
 import type { CommandResult, RunCommand, TrustedHook } from "@convoke/core/services";
 import * as z from "@convoke/core/zod";
 
@@ -43,8 +43,6 @@ export interface HookAnswer {
 export const labelOf = ({ event, command, file }: TrustedHook): string =>
   `The ${event} hook ${JSON.stringify(plainLine(command, 80))} of ${file}`;
 
-const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
-
 /** Where a hook runs. Both are real paths. */
 export interface HookPlace {
   /** The agent's folder. */
@@ -56,13 +54,13 @@ export interface HookPlace {
 /** A sandbox gives a command no input and joins its two outputs, so the script supplies one and keeps the others apart. */
 function scriptOf({ command, args }: TrustedHook, input: object, project: string, mark: string): string {
   const words =
-    args && [command, ...args].map((word) => quote(word.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => project)));
-  const start = words ? `(exec ${words.join(" ")})` : `"\${BASH:-sh}" -c ${quote(command)}`;
+    args && [command, ...args].map((word) => shellQuote(word.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => project)));
+  const start = words ? `(exec ${words.join(" ")})` : `"\${BASH:-sh}" -c ${shellQuote(command)}`;
   const encoded = Buffer.from(`${JSON.stringify(input)}\n`).toString("base64");
   // Without that variable, a hook names its scripts from the folder in which it starts.
   const namesProject = [command, ...(args ?? [])].some((word) => word.includes("CLAUDE_PROJECT_DIR"));
-  return `export CLAUDE_PROJECT_DIR=${quote(project)}
-${namesProject ? "" : `cd ${quote(project)}`}
+  return `export CLAUDE_PROJECT_DIR=${shellQuote(project)}
+${namesProject ? "" : `cd ${shellQuote(project)}`}
 printf ${mark}
 { errors=$(printf %s ${encoded} | base64 -d 2>/dev/null | ${start} 2>&1 >&3 3>&-); } 3>&1
 printf '${mark}%s${mark}%.${MAX_TEXT}s${mark}' "$?" "$errors"`;

@@ -1,9 +1,9 @@
 // Files of the workspace as items.
 import { globSync, realpathSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { basename, relative, resolve, sep } from "node:path";
+import { basename, resolve } from "node:path";
 import { ConvokeError } from "@convoke/core";
-import { askGitAsync, blobIdOf, isInside } from "@convoke/core/files";
+import { askGitAsync, blobIdOf, isInside, nameFrom } from "@convoke/core/files";
 import type { Input } from "./input.js";
 
 const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
@@ -32,7 +32,7 @@ export function filesInput(patterns: readonly string[], cwd: string, workspace: 
   for (const pattern of patterns.filter((each) => each.startsWith("!"))) {
     for (const path of matchesOf(pattern.slice(1), from)) paths.delete(path);
   }
-  const names = [...paths].map((path) => relative(root, path).split(sep).join("/")).sort();
+  const names = [...paths].map((path) => nameFrom(root, path)).sort();
   return { columns: ["path"], items: () => names.values().map((path) => ({ value: { path }, place: path })) };
 }
 

@@ -1,8 +1,16 @@
 // Saved workflows: the scripts in a workspace's `workflows/` and `.claude/workflows/`.
 import { existsSync, globSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, extname, relative, resolve, sep } from "node:path";
+import { basename, dirname, extname, resolve } from "node:path";
 import { ConvokeError } from "@convoke/core";
-import { acceptedFiles, isInside, isWorkflowScript, keptIn, readTextFile, realPath } from "@convoke/core/files";
+import {
+  acceptedFiles,
+  isInside,
+  isWorkflowScript,
+  keptIn,
+  nameFrom,
+  readTextFile,
+  realPath,
+} from "@convoke/core/files";
 import { messageOf } from "@convoke/core/helpers";
 import { FOLDERS } from "./folders.js";
 import { META, parseScript, type Script, ScriptError } from "./parse.js";
@@ -47,7 +55,7 @@ function savedName(path: string, workspace: string): string | undefined {
 
 function readScript(path: string, workspace = "."): SavedScript {
   const saved = savedName(path, workspace);
-  const file = saved ?? relative(workspace, path).split(sep).join("/");
+  const file = saved ?? nameFrom(workspace, path);
   const text = saved ? acceptedText(workspace, file) : textOf(path, file);
   if (text === undefined) throw new ScriptError(file, undefined, UNACCEPTED);
   // Only a file that passes this test is protected there.

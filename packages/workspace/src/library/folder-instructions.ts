@@ -1,7 +1,7 @@
 // Appends a subfolder's own AGENTS.md to an agent's conversation once the agent works there. The system prompt stays
 // the same, and so stays cached.
 import { statSync } from "node:fs";
-import { isAbsolute, posix, relative, sep } from "node:path";
+import { isAbsolute, posix } from "node:path";
 import {
   type Awaitable,
   type CatalogSource,
@@ -12,7 +12,14 @@ import {
   runState,
   type ToolCall,
 } from "@convoke/core";
-import { type AcceptedFiles, INSTRUCTION_FILES, ifPresent, LOCAL_INSTRUCTIONS, withImports } from "@convoke/core/files";
+import {
+  type AcceptedFiles,
+  INSTRUCTION_FILES,
+  ifPresent,
+  LOCAL_INSTRUCTIONS,
+  nameFrom,
+  withImports,
+} from "@convoke/core/files";
 import { messageOf } from "@convoke/core/helpers";
 import type { AccessRules, PathRules, RootOf } from "@convoke/core/services";
 import { type LibraryOptions, nameIn, readText, withAcceptedFiles } from "./folder.js";
@@ -69,7 +76,7 @@ export function folderInstructions(options: FolderInstructionsOptions): Plugin {
     const words = (subject.match(/[^\s"'=;&|<>()]{1,1000}/g) ?? []).slice(0, MAX_WORDS);
     const own = await rootOf(run);
     return words.flatMap((word, index) => {
-      if (isAbsolute(word)) return relative(own, word).replaceAll(sep, "/");
+      if (isAbsolute(word)) return nameFrom(own, word);
       // A bare word, such as `test` in `npm test`, counts as a folder only after `cd` or a flag that takes one.
       return word.includes("/") || /^(?:cd|pushd|-C|--(?:prefix|dir|cwd))$/.test(words[index - 1] ?? "") ? word : [];
     });

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
-import { basename, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, isAbsolute, join, resolve } from "node:path";
 import { type AgentSpec, type Awaitable, ConvokeError, isConvokeError, type Run, turnState } from "@convoke/core";
 import {
   type AcceptedFiles,
@@ -8,6 +8,7 @@ import {
   digestOfFile,
   isEarlierVersion,
   keptIn,
+  nameFrom,
   readTextFile,
   realPath,
 } from "@convoke/core/files";
@@ -57,7 +58,7 @@ export function oncePerTurn<Value>(look: (home: string, run: Run) => Value): (ru
 
 export const exists = ({ root }: LibraryOptions, name: string): boolean => existsSync(resolve(root, name));
 
-export const nameIn = ({ root }: ReadPolicy, real: string): string => relative(root, real).split(sep).join("/");
+export const nameIn = ({ root }: ReadPolicy, real: string): string => nameFrom(root, real);
 
 /** The policy for reading in `folder`. Links in the user's own folder may lead anywhere but to a secret. */
 export async function policyFor({ root, userDir, pathPolicy }: LibraryOptions, folder: string): Promise<ReadPolicy> {

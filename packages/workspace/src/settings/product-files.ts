@@ -1,7 +1,7 @@
 // Where other products keep a project's settings.
 import { realpathSync } from "node:fs";
 import { dirname, posix, relative, sep } from "node:path";
-import { type AcceptedFiles, repositoryAround } from "@convoke/core/files";
+import { type AcceptedFiles, nameFrom, repositoryAround } from "@convoke/core/files";
 import { locate, type SettingsFile } from "./locate.js";
 import type { Product } from "./types.js";
 
@@ -36,7 +36,7 @@ export function productFiles(root: string, accepted: AcceptedFiles): ProductFile
   const real = realpathSync.native(root);
   const top = repositoryAround(real);
   const steps = relative(real, top === undefined ? real : outermost(top)).split(sep);
-  const wayToTop = relative(real, top ?? real).replaceAll(sep, "/") || ".";
+  const wayToTop = nameFrom(real, top ?? real) || ".";
   const folders = [".", ...steps.filter(Boolean).map((_, index) => steps.slice(0, index + 1).join("/"))];
   return folders.flatMap((folder) =>
     Object.entries(FILES).flatMap(([name, product]) => {

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
-import { relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import type { AgentSpec, ToolRule } from "@convoke/core";
-import { repositoryAround } from "@convoke/core/files";
+import { nameFrom, repositoryAround } from "@convoke/core/files";
 import type { DeniedPaths } from "@convoke/core/services";
 import type { LibraryOptions } from "../library/folder.js";
 import type { WorkspaceSettings } from "../settings/types.js";
@@ -36,8 +36,6 @@ export async function leadAccess(
   const top = repositoryAround(root) ?? root;
   const [inside, around] = await Promise.all([pathPolicy(root), top === root ? undefined : pathPolicy(top)]);
   const isSecret = (name: string): boolean =>
-    around && name.startsWith("../")
-      ? around.isSecret(relative(top, resolve(root, name)).replaceAll(sep, "/"))
-      : inside.isSecret(name);
+    around && name.startsWith("../") ? around.isSecret(nameFrom(top, resolve(root, name))) : inside.isSecret(name);
   return { mayRead: (name) => !isSecret(name) && !denied?.isUnreadable(name), denied };
 }

@@ -3,12 +3,13 @@
 // as an unaccepted change, which `--trust` does not cover.
 import { randomUUID } from "node:crypto";
 import { readFileSync, realpathSync, rmSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join, sep } from "node:path";
 import type { Plugin, Tool } from "@convoke/core";
 import {
   acceptedFiles,
   isInside,
   steeringLog as log,
+  nameFrom,
   stateFolder,
   type UnacceptedChange,
   unlessItFails,
@@ -43,8 +44,6 @@ const canWrite = ({ readOnly, group, name }: Tool): boolean =>
 const snapshotsOf = (root: string): string => join(stateFolder(realpathSync.native(root)), "code");
 const codeOf = (items: readonly TrustItem[]): NonNullable<TrustItem["code"]> =>
   items.flatMap(({ code, scripts }) => code ?? scripts ?? []);
-const nameFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, "/");
-
 /** Lists the files among these items' code that have an unaccepted change. */
 export function unacceptedCode(root: string, items: readonly TrustItem[]): string[] {
   const code = codeOf(items);
