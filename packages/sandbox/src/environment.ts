@@ -1,4 +1,4 @@
-const PASSED = /^(?:PATH|LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME|CI|GIT_(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL))$/;
+const PASSED = /^(?:PATH|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|USER|LOGNAME|CI|GIT_(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL))$/;
 const TOOLCHAIN =
   /^(?:JAVA_HOME|GOROOT|RUSTUP_(?:HOME|TOOLCHAIN)|(?:PYENV|RBENV)_(?:ROOT|VERSION)|VIRTUAL_ENV|CONDA_PREFIX|SDKROOT|SystemRoot)$/;
 
@@ -7,8 +7,6 @@ export function plainEnvironment(temp: string): Record<string, string> {
   return {
     HOME: `${temp}/home`,
     TMPDIR: temp,
-    TERM: "dumb",
-    NO_COLOR: "1",
     PAGER: "cat",
     GIT_EDITOR: "true",
     GIT_TERMINAL_PROMPT: "0",

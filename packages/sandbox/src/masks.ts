@@ -135,7 +135,8 @@ export function ignoreLines(masks: readonly Mask[], root: string, isPinned: (pat
 
 /** Lines for the attributes of the repository at `top`. */
 export function attributeLines(masks: readonly Mask[], top: string): string {
-  const off = "-text -ident -working-tree-encoding";
+  // Without `-diff`, an everyday `git diff HEAD` would show a key that a person has staged.
+  const off = "-diff -text -ident -working-tree-encoding";
   return masks
     .flatMap(({ files }) => files.map((file) => `\n/${patternOf(nameFrom(top, file))} filter=hidden ${off}`))
     .join("");

@@ -1,4 +1,4 @@
-// Decides whether a file with a name that is usual for keys, such as `.env`, is a secret. A file that git tracks is
+// Decides whether a file with a name that is usual for keys, such as `.env`, is a secret. A file that a commit has is
 // not, since its content is in the history anyway.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -12,6 +12,7 @@ import {
   repositoryAround,
   unlessItFails,
 } from "@convoke/core/files";
+import { mayAddKey } from "./key-lines.js";
 import { foldPath, stepsToKeyFile, THIRD_PARTY_FOLDER } from "./path-names.js";
 import { cacheRecent, gitFoldersOf, nameIn, stampOf } from "./path-targets.js";
 
@@ -53,13 +54,45 @@ function trackedIn(top: string, name: string): Tracked {
   return tracked;
 }
 
-function trackedIdOf(root: string, path: string): string | undefined {
+interface TrackedFile {
+  readonly top: string;
+  readonly name: string;
+  /** Its blob in the index. Empty for a folder. */
+  readonly id: string;
+}
+
+function trackedFileAt(root: string, path: string): TrackedFile | undefined {
   const top = repositoryAround(dirname(path));
   // Agents can write anywhere in the root, so for a nested repository too, the `git` program must come from outside the
   // root.
   if (top && nameIn(root, top)) hostPath(root, { isWritten: true });
   const name = top && nameIn(top, path);
-  return name ? trackedIn(top, name).get(name) : undefined;
+  const id = name ? trackedIn(top, name).get(name) : undefined;
+  return top && name && id !== undefined ? { top, name, id } : undefined;
+}
+
+/** Where a staged file comes from if a person did not write it, as in a move or an unfinished merge. */
+const TIPS = ["HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "--branches", "--remotes"];
+/** For each blob that was looked for: true once a commit had it, or else the state of git in which none did. */
+const commitOf = new Map<string, true | string>();
+
+/** Whether a commit has the file's staged content. `git add .` also stages the keys that a person forgot to ignore. */
+function isCommitted({ top, id }: TrackedFile): boolean {
+  const keyOf = (blob: string): string => `${top} ${blob}`;
+  if (commitOf.get(keyOf(id)) === true) return true;
+  const [gitFolder] = gitFoldersOf(top);
+  const stamp = ["index", "HEAD", "logs/HEAD"].map((file) => stampOf(join(gitFolder, file))).join();
+  if (commitOf.get(keyOf(id)) === stamp) return false;
+  const { asked = [], tracked = new Map() } = indexes.get(top) ?? {};
+  const idsIn = (args: string[]): Set<string> => new Set(askGit(top, args)?.match(/\b[\da-f]{40,}/g));
+  let found = idsIn(["--literal-pathspecs", "ls-tree", "-r", "HEAD", "--", ...asked]);
+  const isWhole = !found.has(id);
+  if (isWhole)
+    found = idsIn(["rev-list", "--objects", "--no-walk", "--ignore-missing", "--missing=allow-any", ...TIPS, "--"]);
+  if (commitOf.size > 10_000) commitOf.clear();
+  for (const blob of tracked.values())
+    if (found.has(blob) || isWhole) commitOf.set(keyOf(blob), found.has(blob) || stamp);
+  return found.has(id);
 }
 
 function holdsBlob(path: string, id: string): boolean {
@@ -69,24 +102,23 @@ function holdsBlob(path: string, id: string): boolean {
   return Boolean(bytes) && blobIdOf(bytes as Buffer, id) === id;
 }
 
-const KEY_LINE = /(?:token|secret|passw(?:or)?d|api_?key|_auth)\w*["']?\s*[=:]\s*["']?[^\s$]{12}|PRIVATE KEY-/i;
 const uncommittedKeyCache = new Map<string, boolean>();
 
-/**
- * Whether a person has added a key to a tracked file without committing it. The history lacks that key, so the file is
- * a secret.
- */
-function hasUncommittedKey(path: string, id: string): boolean {
-  const version = `${path} ${id} ${stampOf(path)}`;
+/** Whether a tracked file may hold a key that the history lacks. */
+function hasUncommittedKey(path: string, file: TrackedFile): boolean {
+  const { top, name, id } = file;
+  const isInHistory = isCommitted(file);
+  const version = `${path} ${id} ${isInHistory} ${stampOf(path)}`;
+  function hasNewKey(): boolean {
+    if (isInHistory && holdsBlob(path, id)) return false;
+    const blobs = [`HEAD:${name}`, ...(isInHistory ? [id] : [])];
+    const committed = blobs.flatMap((blob) => askGit(top, ["cat-file", "blob", blob]) ?? []);
+    const text = unlessItFails(() => (statSync(path).isFile() ? readFileSync(path, "utf8") : undefined));
+    return text !== undefined && (committed.length === 0 || mayAddKey(name, committed.join("\n"), text));
+  }
   if (!uncommittedKeyCache.has(version)) {
-    const text = !holdsBlob(path, id) && statSync(path).isFile() && unlessItFails(() => readFileSync(path, "utf8"));
-    const keys = text ? text.split(/\r?\n/).filter((line) => KEY_LINE.test(line)) : [];
-    const committed = (keys.length > 0 && askGit(dirname(path), ["cat-file", "blob", id])) || "";
     if (uncommittedKeyCache.size > 10_000) uncommittedKeyCache.clear();
-    uncommittedKeyCache.set(
-      version,
-      keys.some((line) => !committed.includes(line)),
-    );
+    uncommittedKeyCache.set(version, hasNewKey());
   }
   return Boolean(uncommittedKeyCache.get(version)) && !agentMade.has(path);
 }
@@ -105,12 +137,12 @@ export function isSecretKeyFile(root: string, name: string, steps: number): bool
   // A Python virtual environment is often called `.env`, and is no secret.
   if (existsSync(join(named, "pyvenv.cfg")) && !maskedFiles.has(path)) return below();
 
-  const id = trackedIdOf(root, path);
-  if (id === undefined) return !agentMade.has(path);
-  if (!maskedFiles.has(path)) return Boolean(id) && hasUncommittedKey(path, id);
+  const file = trackedFileAt(root, path);
+  if (!file) return !agentMade.has(path);
+  if (!maskedFiles.has(path)) return Boolean(file.id) && hasUncommittedKey(path, file);
   // A sandboxed command can make git track a masked file's name, but cannot see its content. So the file stops being a
-  // secret only once git has that very content, which only a person can have added.
-  if (!id || !holdsBlob(path, id)) return true;
+  // secret only once a commit has that very content, which only a person can have added.
+  if (!file.id || !holdsBlob(path, file.id) || !isCommitted(file)) return true;
   if (existsSync(path)) maskedFiles.delete(path);
   return false;
 }

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ToolContext, textOf } from "@convoke/core";
 import { toToolOutput } from "@convoke/core/helpers";
@@ -9,6 +10,8 @@ import { workspace } from "./workspace.js";
 
 const REFUSED = { code: "refused" };
 const each = (names: string[], content: string) => Object.fromEntries(names.map((name) => [name, content]));
+const git = (cwd: string, command: string) =>
+  execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@test", ...command.split(" ")], { cwd });
 
 test("all that is outside gets one refusal, whether or not it exists", async () => {
   const { outer, read, glob, grep } = workspace({
@@ -196,10 +199,40 @@ test("key and credential files are secret by their usual names, unless git track
   expect((await glob("**")).split("\n")).toEqual(open.toSorted());
 
   execFileSync("sh", ["-c", "git init -q && git add .npmrc server.pem"], { cwd: root });
+  for (const path of [".npmrc", "server.pem"]) await expect(read(path)).rejects.toMatchObject(REFUSED);
+  git(root, "commit -qm keys");
   expect([await read(".npmrc"), await read("server.pem")]).toEqual(["value", "value"]);
   await expect((await pathPolicy(root)).forWrite(".npmrc")).resolves.toBe(join(root, ".npmrc"));
   execFileSync("git", ["update-index", "--skip-worktree", "server.pem"], { cwd: root });
   for (const path of ["prod.env", "server.pem"]) await expect(read(path)).rejects.toMatchObject(REFUSED);
+});
+
+test("a committed file is a secret again for any new line that is not plainly a setting", async () => {
+  const keys = ["DATABASE_URL=postgres://app:pw@db/app", "STRIPE_KEY=sk_live_x", "DB_PASS=hunter2", "# TOKEN=abc"];
+  keys.push("export SMTP_PWD='a b'", "HOOK=https://hooks.test/T0A1B2C3D4", "DSN=Server=db;Password=x", "hunter2");
+  const settings = ["PORT=8080", "# Local", "API_URL=https://api.example.com/v2", "API_KEY=", "TOKEN=$CI_TOKEN"];
+  settings.push("AUTH_ENABLED=true", "NEXT_PUBLIC_API_BASE_URL=http://localhost:3000", ">>>>>>> 1a2b3c4d (Fix)");
+  const added = [...keys, ...settings].map((line, index) => [`${index}.env`, line]);
+  added.push(["secrets.yaml", "db: word"], ["a.pem", "abc"]);
+  const names = added.map(([name]) => name);
+  const { root } = workspace(each(names, "SECRET=committed\n"));
+  for (const command of ["init -q", "add .", "commit -qm x"]) git(root, command);
+  for (const [name, line] of added) appendFileSync(join(root, name), `${line}\r\n`);
+  for (const command of ["status", "add ."]) {
+    git(root, command);
+    const { isSecret } = await pathPolicy(root);
+    expect(added.filter(([name]) => !isSecret(name)).map(([, line]) => line)).toEqual(settings);
+  }
+  git(root, "commit -qm keys");
+  expect(names.filter((await pathPolicy(root)).isSecret)).toEqual([]);
+});
+
+test("a committed test key stays open through a move and an unfinished merge", async () => {
+  const { root, read } = workspace({ "a.key": "a", "b.key": "b" });
+  for (const command of ["init -qb main", "add a.key", "commit -qm a", "switch -qc side", "add b.key", "commit -qm b"])
+    git(root, command);
+  for (const command of ["switch -q main", "merge -q --squash side", "mv a.key c.key"]) git(root, command);
+  expect([await read("b.key"), await read("c.key")]).toEqual(["b", "a"]);
 });
 
 test("only what Convoke reads in memory/, skills/, subagents/ and tools.json steers", async () => {

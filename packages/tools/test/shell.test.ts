@@ -18,6 +18,11 @@ test("the result starts with the exit code, which is noted as evidence", async (
   expect(run.note).toHaveBeenCalledWith(EVIDENCE, { command: "ls", exitCode: 0 });
 });
 
+test("colours are left out of a result", async () => {
+  const { text } = await call({ command: "vitest" }, { exitCode: 0, output: "\x1b[1;32m3 passed\x1b[0m [1m" });
+  expect(text).toBe("Exit code: 0\n3 passed [1m");
+});
+
 test("a failure and a timeout are error results that keep the output", async () => {
   const failed = await call({ command: "make" }, { exitCode: 2, output: "no rule" });
   expect(failed).toMatchObject({ text: "Exit code: 2\nno rule", isError: true });

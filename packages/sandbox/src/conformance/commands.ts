@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import type { Open } from "./fixture.js";
 import { isRunning } from "./processes.js";
 
@@ -16,6 +16,11 @@ export function commands(open: Open): void {
     const { run, root } = open();
     const result = await run("cat; pwd; echo 二 >&2; echo three; exit 7");
     expect(result).toEqual({ exitCode: 7, output: `${root}\n二\nthree\n` });
+  });
+
+  test("no variable makes a project's tests see another terminal than the user's", async () => {
+    vi.stubEnv("TERM", "xterm");
+    expect((await open().run("printenv TERM; printenv NO_COLOR")).output).toMatch(/^(?:xterm\n)?$/);
   });
 
   test("files are written, moved, linked and deleted", async () => {

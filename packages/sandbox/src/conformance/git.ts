@@ -122,6 +122,8 @@ export function git(open: Open): void {
     expect(added.output).toMatch(/^A {2}lib\/b\n[^?A]/);
     expect([git("ls-files"), read("lib/.env"), read("id_rsa")]).toEqual([".gitattributes\na\nlib/b", PRIVATE, PRIVATE]);
     git("add", "id_rsa");
+    expect((await run("cat id_rsa")).output).not.toBe(PRIVATE);
+    git("commit", "-qm", "Key");
     expect((await run("cat id_rsa")).output).toBe(PRIVATE);
   });
 

@@ -40,6 +40,15 @@ export function denials(open: Open): void {
     expect(tree()).toEqual({ a: "1" });
   });
 
+  test("a key that a person has staged shows in no file and no diff", async () => {
+    const { run, git, commitAll, write } = open({ a: "1" });
+    commitAll();
+    write({ ".env": "API_KEY=PRIVATE" });
+    git("add", ".env");
+    const { exitCode, output } = await run("cat .env; git diff HEAD; git diff --cached; git status -v");
+    expect([exitCode, output.includes(".env"), output.includes("PRIVATE")]).toEqual([0, true, false]);
+  });
+
   test("git sees no change in a hidden file that it tracks, and commits none", async () => {
     const { run, git, commitAll, write, read } = open(files);
     commitAll();

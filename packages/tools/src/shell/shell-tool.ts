@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import {
   defineTool,
   type Plugin,
@@ -38,8 +39,9 @@ const SHELL_INPUT = z.strictObject({
 });
 type ShellInput = z.infer<typeof SHELL_INPUT>;
 
+/** Some programs print colours also into a pipe, and those only cost tokens. */
 const result = (text: string, isError: boolean): ToolOutput => ({
-  content: [{ type: "text", text: text.trimEnd() }],
+  content: [{ type: "text", text: stripVTControlCharacters(text).trimEnd() }],
   ...(isError && { isError }),
 });
 
