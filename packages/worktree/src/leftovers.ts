@@ -7,33 +7,37 @@ import { readEntry, versionOf } from "./file-entry.js";
 import { filesIn } from "./files.js";
 import { decode, splitNames } from "./git.js";
 import { agentRootOf, checkoutTopOf, indexFileOf } from "./layout.js";
-import { isVenv } from "./link-packages.js";
+import { isVenv, packagesAmong } from "./link-packages.js";
 import { withPlainGit } from "./repository.js";
 import type { Saved } from "./snapshot.js";
 
-const isPackage = (root: string, folder: string): boolean =>
-  basename(dirname(folder)) === "node_modules" || isVenv(join(root, folder));
+/** Returns a test for whether a folder is an installed package or a virtual environment. */
+function packagesIn(root: string): (folder: string) => boolean {
+  const isInstalled = packagesAmong(root);
+  return (folder) =>
+    (basename(dirname(folder)) === "node_modules" && isInstalled(folder)) || isVenv(join(root, folder));
+}
 
-/**
- * Whether a folder holds installed packages or a cache, which their tools can make again. Caches mark themselves with
- * CACHEDIR.TAG.
- */
-function isDisposable(root: string, folder: string): boolean {
-  if (["__pycache__", ".turbo"].includes(basename(folder)) || isPackage(root, folder)) return true;
-  return existsSync(join(root, folder, "CACHEDIR.TAG"));
+/** Whether a folder holds a cache, which its tool can make again. Most mark themselves with CACHEDIR.TAG. */
+function isCache(root: string, folder: string): boolean {
+  return ["__pycache__", ".turbo"].includes(basename(folder)) || existsSync(join(root, folder, "CACHEDIR.TAG"));
+}
+
+function filesOutsideCaches(root: string): string[] {
+  const isPackage = packagesIn(root);
+  return [...filesIn(root, (folder) => isPackage(folder) || isCache(root, folder))];
 }
 
 /** Lists the files in a folder's caches, such as Cargo's `target`. */
 export function cachedIn(root: string): string[] {
-  const work = new Set(filesIn(root, (folder) => isDisposable(root, folder)));
-  return [...filesIn(root, (folder) => isPackage(root, folder)).filter((name) => !work.has(name))];
+  const work = new Set(filesOutsideCaches(root));
+  return [...filesIn(root, packagesIn(root)).filter((name) => !work.has(name))];
 }
 
 /** Lists the files of a folder, leaving out installed packages and caches. */
 export function workIn(root: string): string[] {
   const isPlain = (name: string): boolean => !basename(name).startsWith(".") && lstatSync(join(root, name)).isFile();
-  const names = filesIn(root, (folder) => isDisposable(root, folder));
-  return [...names.filter((name) => basename(dirname(name)) !== "node_modules" || isPlain(name))];
+  return filesOutsideCaches(root).filter((name) => basename(dirname(name)) !== "node_modules" || isPlain(name));
 }
 
 export interface Leftovers {

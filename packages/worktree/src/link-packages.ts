@@ -24,22 +24,32 @@ const WRAPPER = "#!/bin/sh\n# Runs the project's own copy.\n";
 /** The .gitignore of a folder of linked packages. */
 const IGNORE = "# Packages that the project lends.\n*\n";
 
+/** What npm, pnpm and Yarn leave in a `node_modules` that they have filled, and what Convoke leaves in a borrowed one. */
+const INSTALL_MARKS = [".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml", ".gitignore"];
+
 const isFolder = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 const isWithin = (path: string, folder: string): boolean => `${path}${sep}`.startsWith(`${folder}${sep}`);
+const holdsOnlyLinks = (path: string): boolean =>
+  isFolder(path) && readdirSync(path, { withFileTypes: true }).every((entry) => entry.isSymbolicLink());
 export const isVenv = (folder: string): boolean => existsSync(join(folder, "pyvenv.cfg"));
 
 /**
  * Returns a test for whether a file under `folder` belongs to an installed package. A `node_modules` in which git
  * tracks a file is part of the project, and so is one that was made by hand as test data.
  */
-export function packagesAmong(folder: string, workspace: string, tracked: string[]): (name: string) => boolean {
+export function packagesAmong(folder: string, workspace?: string, tracked: string[] = []): (name: string) => boolean {
   const holderOf = (name: string): string | undefined => /^(?:.*?\/)??(?:node_modules|\.?venv)(?=\/)/.exec(name)?.[0];
   const answers = new Map<string | undefined, boolean>(tracked.map((name) => [holderOf(name), false]));
   const isInstalled = (holder: string): boolean => {
     if (!holder.endsWith("node_modules")) return isVenv(join(folder, holder));
-    if (holder === "node_modules" || existsSync(join(workspace, holder))) return true;
+    if (holder === "node_modules" || (workspace && existsSync(join(workspace, holder)))) return true;
+    if (INSTALL_MARKS.some((mark) => existsSync(join(folder, holder, mark)))) return true;
+    // In a package of a workspace, pnpm leaves only links.
     const entries = readdirSync(join(folder, holder), { withFileTypes: true });
-    return entries.some((entry) => entry.name.startsWith(".") || entry.isSymbolicLink());
+    return entries.every(
+      (entry) =>
+        entry.isSymbolicLink() || entry.name.startsWith(".") || holdsOnlyLinks(join(folder, holder, entry.name)),
+    );
   };
   return (name) => {
     const holder = holderOf(name);

@@ -6,7 +6,7 @@ import { builtInNotes, errorOutput, messageOf, serially, toToolOutput } from "@c
 import { EVIDENCE, MERGE_NOTES, type MergeRecord } from "@convoke/core/services";
 import { STATUS_TYPES } from "@convoke/core/stores";
 import type { Worktree } from "./checkout.js";
-import { readConverted, readCopies } from "./copies.js";
+import { readCopies } from "./copies.js";
 import { movedInto } from "./detect-moves.js";
 import { listNames } from "./files.js";
 import { decode } from "./git.js";
@@ -81,9 +81,11 @@ async function withUnmerged<Value>(
 ): Promise<Value> {
   const { repository, place, base } = worktree;
   const folder = agentRootOf(place);
-  const { loose: changed, others } = await serially(place, async () =>
-    existsSync(indexFileOf(place)) ? leftoversOf(worktree, await save(worktree, work)) : { loose: [], others: [] },
-  );
+  const { changed, others, filtered } = await serially(place, async () => {
+    const saved = existsSync(indexFileOf(place)) ? await save(worktree, work) : undefined;
+    const { loose = [], others = [] } = saved ? await leftoversOf(worktree, saved) : {};
+    return { changed: loose, others, filtered: new Set(saved?.filtered) };
+  });
   const range = await rangeOf(repository, run, work, base);
   const given = readCopies(place);
   // A copied file that is back in its original state is a change too, if another version of it has been merged.
@@ -99,9 +101,14 @@ async function withUnmerged<Value>(
       root,
     });
     const loose = { folder, stamps: new Map([...copies, ...moved].map((name) => [name, given.get(name)?.stamp])) };
-    return use({ ...changes, before, added, deleted: [...deleted, ...gone], loose, suspectFiles }, range);
+    return use(
+      { ...changes, before, added, deleted: [...deleted, ...gone], loose, copies: given, suspectFiles },
+      range,
+    );
   };
-  return withChanges(repository, range, withCopies, readConverted(place));
+  // Git's form of a filtered file, such as an LFS pointer, is no base for a merge.
+  const converted = changed.filter((name) => !filtered.has(name));
+  return withChanges(repository, range, withCopies, converted);
 }
 
 export async function previewMerge(options: WorkspacesOptions, run: Run, root: string, name: string): Promise<string> {

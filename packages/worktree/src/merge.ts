@@ -30,6 +30,8 @@ export interface Changes {
    * with that stamp.
    */
   readonly loose?: { readonly folder: string; readonly stamps: ReadonlyMap<string, string | undefined> };
+  /** The versions in which files were copied to the other side, where a checkout would have given other bytes. */
+  readonly copies?: ReadonlyMap<string, { readonly version?: string }>;
   /** Files that must not replace ours, with the reason for each. */
   readonly suspectFiles?: ReadonlyMap<string, SuspectReason>;
 }
@@ -102,6 +104,14 @@ export async function mergeChanges(changes: Changes, options: MergeOptions): Pro
     return [sourceOf(name), root].some((folder) => readEntry(folder, name)?.kind === "link");
   }
 
+  /** The name for the other side's version. A copy from an earlier merge is replaced only if nobody has edited it. */
+  function copyName(name: string, version: string, count = 1): string {
+    const { dir, name: stem, ext } = posix.parse(name);
+    const copy = posix.join(dir, `${stem}.${label}${count > 1 ? `-${count}` : ""}${ext}`);
+    const isFree = [versionOf(undefined), version, versions?.get(name)].includes(versionOf(readEntry(root, copy)));
+    return isFree ? copy : copyName(name, version, count + 1);
+  }
+
   function putBeside(copy: string, theirs: FileEntry | undefined): void {
     if (isRefused(copy) || (rules.kindOf(copy) && theirs?.kind === "link")) throw new Error("both sides changed it");
     writeEntry(root, copy, theirs, readEntry(root, copy));
@@ -116,35 +126,36 @@ export async function mergeChanges(changes: Changes, options: MergeOptions): Pro
     if (versions?.get(name) === version) return;
     const ours = readEntry(root, name);
     const mine = versionOf(ours);
-    const { dir, name: stem, ext } = posix.parse(name);
-    const copy = posix.join(dir, `${stem}.${label}${ext}`);
+    const copy = (): string => copyName(name, version);
     const earlier = steps.get(name);
     let conflict = earlier?.conflict;
     const doubt = mine === version ? undefined : changes.suspectFiles?.get(name);
 
     if (doubt) {
       conflict = doubt === "rewound" && theirs ? "beside" : undefined;
-      if (conflict) putBeside(copy, theirs);
+      if (conflict) putBeside(copy(), theirs);
     } else if (earlier?.theirs !== version || earlier.result !== mine) {
       const isAsGiven = versions?.get(name) === mine || (ours && loose?.stamps.get(name) === stampOf(ours.stats));
       const isCopy = !before || loose?.stamps.has(name);
       const base = isCopy && isAsGiven ? ours : before ? readEntry(before, name) : undefined;
       const sparseId = ours || isAsGiven ? undefined : options.sparse?.get(name);
       if (sparseId && !(theirs && base && isBlob(base, sparseId))) throw new Error("it is outside the sparse checkout");
-      const merged = await mergeEntry({ base, ours: sparseId ? base : ours, theirs }, workspace, label);
+      const startVersion = base === ours ? mine : (versions?.get(name) ?? changes.copies?.get(name)?.version);
+      const merged = await mergeEntry({ base, ours: sparseId ? base : ours, theirs, startVersion }, workspace, label);
       if (wouldSteer(name, merged.result)) return void report.refused.push(name);
       const result = versionOf(merged.result);
       conflict = merged.conflict;
       // A copied file has no base version, so a deletion on one side and a change on the other must be detected here.
       if (!base && loose?.stamps.get(name) && !ours !== !theirs && !isAsGiven) conflict = ours ? "kept" : "restored";
-      if (conflict === "beside") putBeside(copy, theirs);
+      if (conflict === "beside") putBeside(copy(), theirs);
       else if (result !== mine) {
         if (conflict || result !== version) await onStep?.({ name, theirs: version, result, conflict });
         writeEntry(root, name, merged.result, ours);
       }
     }
-    if (doubt) report.conflicts.push({ name, why: CONFLICT_MESSAGES[doubt](conflict && copy) });
-    else if (conflict) report.conflicts.push({ name, why: CONFLICT_MESSAGES[conflict](copy) });
+    if (doubt) report.conflicts.push({ name, why: CONFLICT_MESSAGES[doubt](conflict && copy()) });
+    else if (conflict)
+      report.conflicts.push({ name, why: CONFLICT_MESSAGES[conflict](conflict === "beside" ? copy() : "") });
     else report.merged.push(name);
     report.versions.push([name, version]);
   }

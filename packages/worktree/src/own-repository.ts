@@ -1,7 +1,7 @@
 // Gives a worktree a small repository of its own, for the agent's `git log`, `git diff` and `git commit`. A link to the
 // user's repository, as `git worktree` makes, would lead out of the sandbox, to every branch and every secret in the
 // history. Convoke runs no git in it once the agent has had it.
-import { appendFile, writeFile } from "node:fs/promises";
+import { appendFile, mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Git, gitIn, joinNames } from "./git.js";
 import { plainConfig, type Repository } from "./repository.js";
@@ -60,6 +60,9 @@ export async function addOwnRepository(start: OwnRepositoryOptions): Promise<voi
   const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repository.common, "objects")) };
   await git(["init", "--quiet", "--template=", "--initial-branch=work", `--object-format=${repository.objectFormat}`]);
   await appendFile(join(own, "config"), "[user]\n\tname = Convoke\n\temail = convoke@localhost\n");
+  // Filtered files are committed here as they are on disk. The user's own LFS filter would take them all for changed.
+  await mkdir(join(own, "info"));
+  await writeFile(join(own, "info/attributes"), "* !filter\n");
   for (const [key = "", value = "true"] of repository.settings) {
     if (key === "core.autocrlf" || key === "core.eol") await git(["config", "--", key, value]);
   }

@@ -8,6 +8,8 @@ export interface Sides {
   readonly base: FileEntry | undefined;
   readonly ours: FileEntry | undefined;
   readonly theirs: FileEntry | undefined;
+  /** The version that both sides started from, if `base` is git's form of it and so may have other line ends. */
+  readonly startVersion?: string;
 }
 
 export interface FileMerge {
@@ -17,7 +19,7 @@ export interface FileMerge {
 
 /** Merges one file three ways. In a conflict, neither side's content is dropped. */
 export async function mergeEntry(sides: Sides, workspace: string, label: string): Promise<FileMerge> {
-  const { base, ours, theirs } = withOurLineEnds(sides);
+  const { base, ours, theirs } = withSameLineEnds(sides);
   const [was, mine, yours] = [base, ours, theirs].map(versionOf);
   if (mine === yours || was === yours) return { result: ours };
   if (mine === was) return { result: theirs };
@@ -44,18 +46,31 @@ function isText(entry: FileEntry | undefined): entry is FileEntry {
   return entry !== undefined && entry.kind !== "link" && !entry.bytes.includes(0);
 }
 
-/**
- * Converts the other versions to our line ends. Git may check a file out with other line ends than the user has, which
- * is not a change by either side.
- */
-function withOurLineEnds(sides: Sides): Sides {
-  const { base, ours, theirs } = sides;
-  if (!isText(base) || !isText(ours) || !ours.bytes.includes("\n")) return sides;
-  const crlf = ours.bytes.includes("\r\n");
-  if (crlf === base.bytes.includes("\r\n") || (crlf && /(?<!\r)\n/.test(ours.bytes.toString("latin1")))) return sides;
-  const convert = (entry: FileEntry): FileEntry => ({
-    kind: entry.kind,
-    bytes: Buffer.from(entry.bytes.toString("latin1").replace(/\r?\n/g, crlf ? "\r\n" : "\n"), "latin1"),
-  });
-  return { base: convert(base), ours, theirs: isText(theirs) ? convert(theirs) : theirs };
+type LineEnd = "\n" | "\r\n";
+
+/** Undefined for a file of one line. */
+function lineEndOf({ bytes }: FileEntry): LineEnd | "mixed" | undefined {
+  if (!bytes.includes("\r\n")) return bytes.includes("\n") ? "\n" : undefined;
+  return /(?<!\r)\n/.test(bytes.toString("latin1")) ? "mixed" : "\r\n";
+}
+
+function withLineEnd({ kind, bytes }: FileEntry, end: LineEnd): FileEntry {
+  return { kind, bytes: Buffer.from(bytes.toString("latin1").replace(/\r?\n/g, end), "latin1") };
+}
+
+/** Line ends are merged as a mode is: if one side changed them, all three versions get that side's. */
+function withSameLineEnds(sides: Sides): Sides {
+  const { base, ours, theirs, startVersion = versionOf(base) } = sides;
+  if (!isText(base) || !isText(ours)) return sides;
+  const start = [base, withLineEnd(base, "\n"), withLineEnd(base, "\r\n")].find(
+    (each) => versionOf(each) === startVersion,
+  );
+  const was = start ? lineEndOf(start) : "mixed";
+  const end = [ours, theirs].map((side) => isText(side) && lineEndOf(side)).find((each) => each && each !== was);
+  if (!end || end === "mixed" || !was || versionOf(ours) === startVersion) return { base: start ?? base, ours, theirs };
+  return {
+    base: withLineEnd(base, end),
+    ours: withLineEnd(ours, end),
+    theirs: isText(theirs) ? withLineEnd(theirs, end) : theirs,
+  };
 }

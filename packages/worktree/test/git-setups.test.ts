@@ -151,6 +151,36 @@ test.each(["\n", "\r\n"])("both sides' edits of a converted file with %j are mer
   expect(filesOf(repo.root).a).toBe(text("ours", 2, 3, "theirs"));
 });
 
+test.each([
+  ["ours", "", "\r\n", "\n"],
+  ["ours", "* text=auto\n", "\r\n", "\n"],
+  ["ours", "* text eol=crlf\n", "\n", "\r\n"],
+  ["theirs", "", "\n", "\r\n"],
+  ["theirs", "* text=auto\n", "\r\n", "\n"],
+  ["theirs", "* text eol=crlf\n", "\r\n", "\n"],
+])("line ends that %s changed stay, with the other side's edit: %j, %j to %j", async (side, attributes, from, to) => {
+  const text = (end, last) => [1, 2, last, ""].join(end);
+  const repo = project({ ".gitattributes": attributes, a: text(from, 3) });
+  const [ours, theirs] = side === "ours" ? [text(to, 3), text(from, "x")] : [text(from, "x"), text(to, 3)];
+  const { isError } = await merged(
+    repo,
+    (here) => put(here, { a: theirs }),
+    () => put(repo.root, { a: ours }),
+  );
+  expect([filesOf(repo.root).a, isError]).toEqual([text(to, "x"), false]);
+});
+
+test("the user's own filter does not make a child's git take filtered files for changed", async () => {
+  const repo = withFilter();
+  let status = "";
+  await merged(repo, (here) => {
+    fs.utimesSync(join(here, "a.bin"), 1, 1);
+    status = gitAt(here, "-c", "filter.r.clean=echo POINTER", "diff", "--name-only");
+    put(here, { t: "2" });
+  });
+  expect([status, filesOf(repo.root).t]).toEqual(["", "2"]);
+});
+
 test("a new script stays executable with core.fileMode off", async () => {
   const repo = project({ a: "1" });
   repo.git("config", "core.fileMode", "false");

@@ -47,6 +47,23 @@ test("conflicts are reported, both sides survive, and a second merge changes not
   expect(filesOf(root)).toEqual(expected);
 });
 
+test("a later conflict replaces the copy beside a file only if nobody has edited it", async () => {
+  const { turn, jobs, root, branches } = project({ "b.bin": "\0" });
+  async function conflict(content, again) {
+    jobs.kid = (here) => put(here, { "b.bin": content });
+    await turn(start("kid", { again }));
+    const label = branches()[0].replace("convoke/", "");
+    put(root, { "b.bin": "\0ours" });
+    return { label, ...(await turn(merge("kid")))[0] };
+  }
+  await conflict("\0one");
+  const { label } = await conflict("\0two", true);
+  expect(filesOf(root)).toEqual({ "b.bin": "\0ours", [`b.${label}.bin`]: "\0two" });
+  put(root, { [`b.${label}.bin`]: "\0edited" });
+  expect((await conflict("\0three", true)).text).toContain(`b.${label}-2.bin`);
+  expect(filesOf(root)).toMatchObject({ [`b.${label}.bin`]: "\0edited", [`b.${label}-2.bin`]: "\0three" });
+});
+
 test("a continued child gets its files back, and only what is new is merged", async () => {
   const { turn, jobs, root } = project({ a: "0" });
   jobs.kid = (here) => put(here, { a: `${filesOf(here).a}+` });

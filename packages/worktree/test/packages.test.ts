@@ -99,6 +99,18 @@ test("a node_modules that git tracks, or that an agent makes as data, is work li
   expect(filesOf(root)).toMatchObject(added);
 });
 
+test("an ignored node_modules that an agent made as data is kept and named", async () => {
+  const { turn, jobs, roots } = project({ ".gitignore": "node_modules\n" });
+  const fixture = "test/node_modules/q/index.js";
+  jobs.kid = (here) => {
+    put(here, { t: "1", [fixture]: "1", "test/node_modules/.bin/q": "" });
+    put(here, { "tool/node_modules/.package-lock.json": "{}", "tool/node_modules/dep/index.js": "" });
+  };
+  await turn(start("kid"));
+  const [{ text }] = await turn(merge("kid"));
+  expect([text.includes(fixture), text.includes("dep"), filesOf(roots.kid)[fixture]]).toEqual([true, false, "1"]);
+});
+
 const hasPython = spawnSync("python3", ["-c", "import venv"]).status === 0;
 
 test.skipIf(!hasPython && !process.env.CI)("needs python3: a .venv works, with the worktree's own source", async () => {
