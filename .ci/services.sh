@@ -21,7 +21,7 @@ if ! bwrap --help 2>/dev/null | grep -- --overlay-src >/dev/null; then
 fi
 
 missing=()
-for pair in chromium:chromium socat:socat ps:procps redis-server:redis-server tmux:tmux; do
+for pair in chromium:chromium socat:socat ps:procps redis-server:redis-server tmux:tmux pgbouncer:pgbouncer; do
   command -v "${pair%:*}" >/dev/null || missing+=("${pair#*:}")
 done
 # Debian keeps the programs of the PostgreSQL server off the PATH.

@@ -5,6 +5,7 @@ import { messageOf } from "@convoke/core/helpers";
 import { Client, DatabaseError, type QueryArrayConfig } from "pg";
 import type { Address } from "./address.js";
 import { migrate, UnusableDatabase } from "./migrate.js";
+import { refuseSharedBackends } from "./pooler.js";
 
 export interface Statement {
   /** It is prepared under this name, once for each socket. */
@@ -54,6 +55,7 @@ const causeOf = (error: unknown): string =>
 
 export function openDatabase({ url, shown, schema }: Address, onNotice?: (message: string) => void): Database {
   const clients = new Set<Socket>();
+  let first: Promise<Socket> | undefined;
   let reached = false;
   /** The connections that are waiting for the database. */
   const down = new Set<Connection>();
@@ -69,7 +71,8 @@ export function openDatabase({ url, shown, schema }: Address, onNotice?: (messag
     return client.end();
   }
 
-  async function connect(): Promise<Socket> {
+  /** Opens a socket, and drops it if `prepare` fails. */
+  async function open(prepare: (client: Client) => Promise<void>): Promise<Socket> {
     const client = new Client({
       connectionString: url,
       fallback_application_name: "convoke",
@@ -82,14 +85,29 @@ export function openDatabase({ url, shown, schema }: Address, onNotice?: (messag
     try {
       // The driver never settles `connect` if the client is ended meanwhile.
       await Promise.race([client.connect(), once(client, "end")]);
-      await client.query(settingsFor(schema));
-      await migrate(client, schema);
-      reached = true;
+      await prepare(client);
       return client;
     } catch (error) {
       drop(client);
       throw error;
     }
+  }
+
+  async function setUp(client: Client): Promise<void> {
+    if (!reached) await refuseSharedBackends(client, async (use) => void drop(await open(use)));
+    await client.query(settingsFor(schema));
+    await migrate(client, schema);
+    reached = true;
+  }
+
+  /** The first socket opens alone, so that a small pool has room for the one that its check takes. */
+  async function connect(): Promise<Socket> {
+    if (first) return first.then(() => open(setUp));
+    first = open(setUp);
+    return first.catch((error: unknown) => {
+      first = undefined;
+      throw error;
+    });
   }
 
   function noteDown(connection: Connection, cause: string): void {

@@ -1,4 +1,4 @@
-import type { Client } from "pg";
+import { type Client, DatabaseError } from "pg";
 import { READ_FUNCTIONS } from "./sql/read.js";
 import { TABLES } from "./sql/tables.js";
 import { WRITE_FUNCTIONS } from "./sql/write.js";
@@ -8,6 +8,9 @@ const MIGRATIONS: readonly string[] = [TABLES + WRITE_FUNCTIONS + READ_FUNCTIONS
 
 /** "CNVK" */
 const LOCK_CLASS = 0x434e564b;
+
+/** SQLSTATEs of a missing privilege, and of a search path with no schema that the role may use. */
+const NO_RIGHT = ["42501", "3F000"];
 
 /** The database cannot be used as it is, however often we try. */
 export class UnusableDatabase extends Error {}
@@ -51,6 +54,13 @@ export async function migrate(client: Client, schema: string): Promise<void> {
     `UPDATE convoke_format SET version = ${MIGRATIONS.length}`,
   ];
   // The statements of one query are one transaction.
-  if (format < MIGRATIONS.length) await client.query(steps.join(";"));
+  if (format < MIGRATIONS.length) {
+    await client.query(steps.join(";")).catch((error: unknown) => {
+      if (!(error instanceof DatabaseError) || !NO_RIGHT.includes(error.code ?? "")) throw error;
+      throw new UnusableDatabase(
+        `its schema ${schema} cannot be set up (${error.message}). The role must own that schema, or be allowed to create it`,
+      );
+    });
+  }
   await client.query("SELECT pg_advisory_unlock($1, hashtext($2))", [LOCK_CLASS, schema]);
 }

@@ -49,6 +49,14 @@ describe.skipIf(skipPostgres)("needs PostgreSQL", () => {
     expect((await textsIn(stores[0])).sort().join("")).toBe("01234567");
   });
 
+  test("a role that may not make its schema is told which", async () => {
+    await execute(server.url, "CREATE ROLE guest LOGIN PASSWORD 'guest'; CREATE SCHEMA theirs");
+    for (const schema of ["absent", "theirs"]) {
+      const store = open(`postgres://guest:guest@127.0.0.1:${server.port}/postgres?schema=${schema}`);
+      await expect(store.read(KEY)).rejects.toThrow(`its schema ${schema} cannot be set up`);
+    }
+  });
+
   test("a role that owns only its schema can use it", async () => {
     await execute(server.url, "CREATE ROLE app LOGIN PASSWORD 'a/b@c'; CREATE SCHEMA own AUTHORIZATION app");
     const store = open(`postgres://app:a%2Fb%40c@127.0.0.1:${server.port}/postgres?schema=own`);
