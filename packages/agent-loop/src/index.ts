@@ -16,3 +16,4 @@ export {
   type TurnControls,
   type TurnSettings,
 } from "./options.js";
+export { OUTCOME_UNKNOWN } from "./tool-calls.js";

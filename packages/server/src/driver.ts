@@ -17,6 +17,8 @@ export interface Driver {
   readonly limits?: Partial<Limits>;
   /** The session's size before its last message, so that the next need not add up all of it. */
   readonly size?: SessionSize;
+  /** The client's id for its last message, which stands after the entry `after`. */
+  readonly message?: { readonly id: string; readonly after: number };
 }
 
 const OPENINGS = { stream: LEAD_RUN, types: ["turn-start", "run-resume"] } as const;

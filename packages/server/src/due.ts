@@ -1,6 +1,15 @@
 // Decides whether a turn should go on without being asked, and lets only one server act on that.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Entry, LEAD_RUN, type Lease, type SessionKey, type Store } from "@convoke/core";
+import {
+  type Entry,
+  LEAD_RUN,
+  type Lease,
+  type Outcome,
+  openJournal,
+  type SessionKey,
+  type Store,
+} from "@convoke/core";
+import { builtInNotes } from "@convoke/core/helpers";
 import { STATUS_TYPES } from "@convoke/core/stores";
 import type { Runtime } from "@convoke/runtime";
 import { findLastMark, isUnfinished } from "./marks.js";
@@ -11,26 +20,47 @@ const CLAIM = { name: "server-resume", ttlMs: 10_000, attempts: 40, retryMs: 25 
 /** A turn that was cut off this often in a row may be what kills the process, so it is left for a person to resume. */
 const MAX_CRASHES = 5;
 
+const CONTROL = "control";
+/** `mark` is the `seq` of the lead's start or end that the user saw, so that a stale request cancels no later turn. */
+const CANCELS = builtInNotes<{ readonly mark: number }>("server-cancel");
+
+export async function askToCancel(store: Store, key: SessionKey, mark: Entry): Promise<void> {
+  await openJournal(store, key).append(CONTROL, LEAD_RUN, [CANCELS.entry({ mark: mark.seq })]);
+}
+
+async function isAskedToCancel(store: Store, key: SessionKey, { seq }: Entry): Promise<boolean> {
+  return CANCELS.in(await store.read(key, { stream: CONTROL, after: seq })).some(({ mark }) => mark === seq);
+}
+
+/** Whether a request that the turn ended with has since been answered. */
+export async function isAnswered(runtime: Runtime, key: SessionKey, end: Outcome): Promise<boolean> {
+  const open = new Set((await runtime.pending(key.sessionId, key)).map(({ id }) => id));
+  return requestsOf(end).some(({ id }) => !open.has(id));
+}
+
 async function keepsCrashing(store: Store, key: SessionKey, mark: Entry): Promise<boolean> {
   if (mark.type !== "run-resume") return false;
   const [since] = await store.read(key, { stream: LEAD_RUN, types: ["turn-start", "run-end"], only: "last" });
   return (await store.read(key, { stream: LEAD_RUN, types: STATUS_TYPES, after: since?.seq })).length >= MAX_CRASHES;
 }
 
-/** Whether nobody drives the turn, and it was cut off or ended to wait for a request that has since been answered. */
-async function isDue(runtime: Runtime, key: SessionKey): Promise<boolean> {
+type Due = "resume" | "cancel";
+
+/** What is due for a turn that nobody drives, and that was cut off or ended to wait for a person. */
+async function whatIsDue(runtime: Runtime, key: SessionKey): Promise<Due | undefined> {
   const { store } = runtime;
   const mark = await findLastMark(store, key);
-  if (!mark) return false;
-  if (isUnfinished(mark)) {
-    if ((await store.isHeld(key, LEAD_RUN)) || (await keepsCrashing(store, key, mark))) return false;
-  } else {
-    if (mark.type !== "run-end" || mark.status !== "waiting") return false;
-    const open = new Set((await runtime.pending(key.sessionId, key)).map(({ id }) => id));
-    if (requestsOf(mark).every(({ id }) => open.has(id))) return false;
-  }
+  if (!mark) return undefined;
+  const waiting = mark.type === "run-end" && mark.status === "waiting" ? mark : undefined;
+  if (!waiting && (!isUnfinished(mark) || (await store.isHeld(key, LEAD_RUN)))) return undefined;
+  const due = (await isAskedToCancel(store, key, mark)) ? "cancel" : "resume";
+  if (
+    due === "resume" &&
+    (waiting ? !(await isAnswered(runtime, key, waiting)) : await keepsCrashing(store, key, mark))
+  )
+    return undefined;
   // The turn may have ended or moved on between those reads.
-  return (await findLastMark(store, key))?.seq === mark.seq;
+  return (await findLastMark(store, key))?.seq === mark.seq ? due : undefined;
 }
 
 async function claim(store: Store, key: SessionKey): Promise<Lease | undefined> {
@@ -49,15 +79,18 @@ export async function claimIfDue(
   runtime: Runtime,
   key: SessionKey,
   isAllowed: () => Promise<boolean>,
-  start: () => Promise<void>,
+  start: (due: Due) => Promise<void>,
 ): Promise<boolean> {
-  const shouldGoOn = async (): Promise<boolean> => (await isDue(runtime, key)) && isAllowed();
-  const lease = (await shouldGoOn()) && (await claim(runtime.store, key));
+  async function allowedAndDue(): Promise<Due | undefined> {
+    const due = await whatIsDue(runtime, key);
+    return due && (await isAllowed()) ? due : undefined;
+  }
+  const lease = (await allowedAndDue()) && (await claim(runtime.store, key));
   if (!lease) return false;
   try {
-    if (!(await shouldGoOn())) return false;
-    await start();
-    return true;
+    const due = await allowedAndDue();
+    if (due) await start(due);
+    return due !== undefined;
   } finally {
     await runtime.store.release(key, lease);
   }

@@ -66,7 +66,12 @@ export function createRouter<Given extends Pick<Services, "limits" | "report">>(
       return response;
     });
   }
-  app.notFound(() => errorResponse(new HttpError("not_found", `There is no such route. See ${base}/openapi.json.`)));
+  app.notFound(({ req: { path } }) => {
+    const hint = path.startsWith(`${base}/`)
+      ? `See ${base}/openapi.json.`
+      : `The path that reached the handler does not start with its basePath, ${base}. A mount or proxy may have cut that off.`;
+    return errorResponse(new HttpError("not_found", `There is no such route. ${hint}`));
+  });
   app.onError((error, context) =>
     errorResponse(toHttpError(error, context.get("user")?.showDetails ?? false, services.report)),
   );

@@ -8,6 +8,8 @@ export const MAX_PARTS = 1000;
 
 export const STATUS = z.enum(SESSION_STATUSES).describe("`unfinished` is running, or cut off and about to go on.");
 
+export const MESSAGE_ID = z.string().max(256);
+
 export const FILENAME = z.string().max(1000).optional();
 
 const TEXT = z.object({ type: z.literal("text"), text: z.string() });

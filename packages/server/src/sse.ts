@@ -4,7 +4,12 @@
 const HEARTBEAT_MS = 15_000;
 const HEARTBEAT = ": keep-alive\n\n";
 
-const HEADERS = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };
+/** Compression middleware and nginx would otherwise hold events back until they have filled a buffer. */
+const HEADERS = {
+  "content-type": "text/event-stream",
+  "cache-control": "no-store, no-transform",
+  "x-accel-buffering": "no",
+};
 
 export interface EventStream {
   /** Sends one event. An object goes as JSON, which has no line breaks. */

@@ -1,5 +1,5 @@
 // The two ways to feed a response: from a turn that the request starts, and from one that it follows.
-import type { RunEvent, SessionKey } from "@convoke/core";
+import type { RunEvent, SessionKey, SessionStatus } from "@convoke/core";
 import { type HttpError, toHttpError } from "./errors.js";
 import { eventView } from "./events.js";
 import { isUnfinished, lastMark } from "./marks.js";
@@ -69,6 +69,16 @@ export async function startTurn(
       return resultView(key.sessionId, result, user, result.usage);
     }),
   };
+}
+
+/** To send a message again is also how a client retries a turn that has ended as one of `statuses`. */
+export async function retryTurn(
+  { runtime, turns, user }: Call,
+  key: SessionKey,
+  statuses: readonly SessionStatus[] = ["failed", "limit"],
+): Promise<void> {
+  const mark = await lastMark(runtime.store, key);
+  if (mark.type === "run-end" && statuses.includes(mark.status)) await turns.resume(user, key);
 }
 
 export interface FollowOptions {

@@ -1,6 +1,6 @@
 // The turns that this server drives. No request's signal reaches them, so a client that goes away stops nothing.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ContentPart, isConvokeError, LEAD_RUN, type Limits, type RunEvent, type SessionKey } from "@convoke/core";
+import { isConvokeError, LEAD_RUN, type Limits, type RunEvent, type SessionKey } from "@convoke/core";
 import { messageOf, RUNTIME_CLOSED } from "@convoke/core/helpers";
 import { sessionName } from "@convoke/core/stores";
 import type { TurnResult } from "@convoke/runtime";
@@ -12,6 +12,7 @@ import { HttpError } from "./errors.js";
 import { findLastMark } from "./marks.js";
 import type { HandlerOptions, ServerLimits, TurnOptions } from "./options.js";
 import { perUserLimit } from "./per-user.js";
+import { isRepeat, RepeatedMessage, type SentMessage } from "./repeats.js";
 import { checkSessionSize, limitsSessions } from "./session-size.js";
 
 /** A turn's lease outlasts its last event by a moment, in which a quick client's next message would be refused. */
@@ -24,10 +25,11 @@ export interface StartedTurn {
 
 /** `send` and `resume` resolve once the turn is in the journal, and reject if it cannot start. */
 export interface Turns {
+  /** Rejects with a `RepeatedMessage` if the session has the message already. */
   send(
     user: User,
     key: SessionKey,
-    content: readonly ContentPart[],
+    message: SentMessage,
     onEvent?: (event: RunEvent) => void,
     chosen?: Pick<TurnOptions, "permissionMode">,
   ): Promise<StartedTurn>;
@@ -127,18 +129,22 @@ export function createTurns(
 
   /**
    * Adds this server's name to the turn's settings, and the limits that a caller has raised. Throws if the session has no
-   * room for `content`. A resume brings none, so a turn that has begun can always end.
+   * room for `sent`. A resume brings none, so a turn that has begun can always end.
    */
   async function signed(
     key: SessionKey,
     controls: Controls,
-    { content, raised }: { content?: readonly ContentPart[]; raised?: Partial<Limits> },
+    { sent, raised }: { sent?: SentMessage; raised?: Partial<Limits> },
   ): Promise<Controls> {
     const last = await lastOpening(runtime.store, key);
-    const known = driverIn(last)?.size;
+    if (sent && (await isRepeat(runtime, key, sent, last))) throw new RepeatedMessage();
+    const [earlier, after] = [driverIn(last), last?.seq ?? 0];
     const size =
-      content && limitsSessions(limits) ? await checkSessionSize(runtime.store, key, content, limits, known) : known;
-    const driver: Driver = { name, after: last?.seq ?? 0, limits: raised, size };
+      sent && limitsSessions(limits)
+        ? await checkSessionSize(runtime.store, key, sent.content, limits, earlier?.size)
+        : earlier?.size;
+    const message = sent ? (sent.id ? { id: sent.id, after } : undefined) : earlier?.message;
+    const driver: Driver = { name, after, limits: raised, size, message };
     return {
       ...controls,
       limits: { ...controls.limits, ...raised },
@@ -157,8 +163,10 @@ export function createTurns(
       if (isClosed) return false;
       const mayRecover = async (): Promise<boolean> =>
         recovers(key, (await driverOf(runtime.store, key))?.name === name);
-      return await claimIfDue(runtime, key, mayRecover, async () => {
-        await drive(key, user, await runOptions?.(key, user?.caller), resuming(key));
+      return await claimIfDue(runtime, key, mayRecover, async (due) => {
+        const stopped = due === "cancel" && { signal: AbortSignal.abort(new Error("The user cancelled it.")) };
+        const chosen = await runOptions?.(key, user?.caller);
+        await drive(key, user, chosen, (controls) => resuming(key)({ ...controls, ...stopped }));
       });
     } catch (error) {
       if (isClosed || isConvokeError(error, "session_busy")) return false;
@@ -172,12 +180,13 @@ export function createTurns(
 
   return {
     resumeIfDue,
-    async send(user, key, content, onEvent, chosen) {
+    async send(user, key, sent, onEvent, chosen) {
+      const { content } = sent;
       checkSize(content, limits);
       const { sessionId } = key;
       const turn = async (controls: Controls): Promise<TurnResult> =>
         runtime.run(content, {
-          ...(await signed(key, controls, { content })),
+          ...(await signed(key, controls, { sent })),
           ...chosen,
           whenWaiting: controls.whenWaiting ?? "keep",
           sessionId,

@@ -1,4 +1,5 @@
 // What a client is shown of results, requests and messages. Fields are picked by name, so a new one stays private.
+import { OUTCOME_UNKNOWN } from "@convoke/agent-loop";
 import { type ContentPart, type Outcome, type SessionStatus, textOf, type Usage } from "@convoke/core";
 import type { ApprovalRequest, SessionMessage } from "@convoke/runtime";
 import { isDenial } from "@convoke/tool-filter";
@@ -49,7 +50,9 @@ export function resultView(sessionId: string, outcome: Outcome, user: User, usag
 export function toolOutputView(content: readonly ContentPart[], isError: boolean | undefined, user: User): ToolOutput {
   if (!isError) return { content, isError: false, denied: false };
   const denied = isDenial(textOf(content));
-  const text = denied ? "The call was denied." : "The call failed.";
+  const failure =
+    textOf(content) === OUTCOME_UNKNOWN ? "The call was interrupted, and may have taken effect." : "The call failed.";
+  const text = denied ? "The call was denied." : failure;
   return { content: user.showDetails ? content : [{ type: "text", text }], isError, denied };
 }
 

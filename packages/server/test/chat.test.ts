@@ -252,6 +252,6 @@ test("a failure hides its details, and regenerate tries the turn again", async (
   await chat.regenerate();
   expect(outline(chat.messages)[1]).toEqual(["assistant", "tool-db output-error", "Recovered."]);
   await chat.regenerate();
-  expect(chat.error?.message).toMatch(/cannot be generated again/);
+  expect(outline(chat.messages)[1]).toEqual(["assistant", "tool-db output-error", "Recovered."]);
   expect(requests).toHaveLength(3);
 });

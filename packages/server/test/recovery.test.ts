@@ -209,3 +209,51 @@ test("a workflow in another program's code is left to that program, and reported
   expect([await handler.resumeIfDue(key), await handler.resumeIfDue(key)]).toEqual([false, false]);
   expect(errors.map(({ message }) => message)).toEqual([expect.stringContaining("Run that program again")]);
 });
+
+test("a cancel ends a turn that was cut off, so that no server takes it up", async () => {
+  const store = await crashedInReply();
+  const { ann, handler, requests, errors } = await app(desk, { store, recoverEveryMs: false });
+  expect(await ann.post("/sessions/s/cancel")).toMatchObject({ cancelled: true });
+  expect([await handler.resumeIfDue(key), requests, errors]).toEqual([false, [], []]);
+  expect(await ann.get("/sessions/s")).toMatchObject({ status: "cancelled" });
+  expect(await ann.post("/sessions/s/cancel")).toMatchObject({ cancelled: false });
+  expect(await ann.post("/sessions/s/resume")).toMatchObject({ status: "completed" });
+});
+
+test("a cancel waits for a dead server's lease, and wins against those that look for its turn", async () => {
+  const store = await crashedInReply();
+  await store.acquire(key, "lead", 300);
+  const servers = await Promise.all([1, 2, 3].map(() => app(desk, { store, recoverEveryMs: 1 })));
+  expect(await servers[0].ann.post("/chat/s/cancel")).toMatchObject({ cancelled: true });
+  expect(servers.flatMap(({ requests }) => requests)).toEqual([]);
+});
+
+test("a cancel leaves a waiting request unless told to withdraw it, and stops one that was just approved", async () => {
+  const { ann, staff, runtime, refunds } = await app(desk, { recoverEveryMs: false });
+  for (const id of ["s", "t"]) await ann.post(`/sessions/${id}/messages`, { content: "Refund please" });
+  expect(await ann.post("/sessions/s/cancel")).toMatchObject({ cancelled: false });
+  expect((await staff.get("/approvals")).approvals).toHaveLength(2);
+  expect(await ann.post("/sessions/s/cancel", { withdraw: true })).toMatchObject({ cancelled: true });
+  expect((await staff.get("/approvals")).approvals).toMatchObject([{ sessionId: "t" }]);
+  await runtime.approve("t", key);
+  expect(await ann.post("/sessions/t/cancel")).toMatchObject({ cancelled: true });
+  for (const id of ["s", "t"]) await ann.post(`/sessions/${id}/messages`, { content: "Hi" });
+  expect(refunds).toEqual([]);
+});
+
+test("a cancel leaves another program's cut-off turn alone", async () => {
+  const { ann } = await app(desk, { store: await crashedInReply(), name: "billing" });
+  expect(await ann.post("/sessions/s/cancel")).toMatchObject({ cancelled: false });
+});
+
+test("a call that a crash cut off is not shown as failed", async () => {
+  const refund = Promise.withResolvers<void>();
+  const first = await app(desk, { store: recordingStore(), refundTakes: refund.promise });
+  await first.ann.post("/sessions/s/messages", { content: "Refund please" });
+  await first.runtime.approve("s", key);
+  await first.handler.resumeIfDue(key);
+  await expect.poll(() => first.refunds).toHaveLength(1);
+  const { ann } = await app(desk, { store: await copyOf(first.store) });
+  refund.resolve();
+  await expect.poll(async () => JSON.stringify(await ann.get("/chat/s"))).toContain("may have taken effect");
+});

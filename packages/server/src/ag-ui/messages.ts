@@ -3,6 +3,7 @@ import type { ContentPart as AgUiPart, Message, ToolCall, ToolMessage, UserMessa
 import { type ContentPart, textOf } from "@convoke/core";
 import { attachment, fromDataUrl } from "../content.js";
 import { HttpError } from "../errors.js";
+import { userMessageId } from "../repeats.js";
 import type { ClientMessage, ToolOutput } from "../schemas.js";
 
 export function contentOf({ content }: UserMessage): ContentPart[] {
@@ -38,7 +39,7 @@ export function toolMessage(seq: number, toolCallId: string, { content, isError 
 
 export function historyOf(messages: readonly ClientMessage[]): Message[] {
   return messages.flatMap(({ seq, role, content }): Message[] => {
-    if (role === "user") return [{ id: `user-${seq}`, role, content: toAgUi(content) }];
+    if (role === "user") return [{ id: userMessageId(seq), role, content: toAgUi(content) }];
     const calls = content.filter((part) => part.type === "tool-call");
     const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
     const toolCalls = calls.map(({ callId, name, input }) => toolCall(callId, name, input));

@@ -1,14 +1,15 @@
 // AG-UI's one route. A thread's id is the id of a session.
 import type { Message, ResumeEntry } from "@ag-ui/core";
 import { MessageSchema, ResumeEntrySchema } from "@ag-ui/core/schemas";
-import { type ContentPart, LEAD_RUN, type SessionKey } from "@convoke/core";
+import { LEAD_RUN, type SessionKey } from "@convoke/core";
 import * as z from "zod";
 import { ANSWER_TEXT, type Answer, recordAnswers } from "../answers.js";
-import { checkSize, isSameMessage } from "../content.js";
+import { checkSize } from "../content.js";
+import { RepeatedMessage } from "../repeats.js";
 import { type Call, listOf, parse, type Route, route } from "../route.js";
-import { MAX_PARTS, type SessionEvent } from "../schemas.js";
+import { MAX_PARTS, MESSAGE_ID, type SessionEvent } from "../schemas.js";
 import type { EventStream } from "../sse.js";
-import { type Feed, followTurn, lastSeq, respond, startTurn } from "../streams.js";
+import { type Feed, followTurn, lastSeq, respond, retryTurn, startTurn } from "../streams.js";
 import { messageView } from "../views.js";
 import { type AgUiEncoder, agUiEncoder } from "./encoder.js";
 import { contentOf, historyOf } from "./messages.js";
@@ -36,12 +37,6 @@ function answerOf({ interruptId: id, status, payload }: ResumeEntry): Answer {
   return { id, decision: given.approved ? "approve" : "deny", message: given.reason };
 }
 
-/** A client that resumes sends its history again, which may end with the message that began the turn. */
-async function isStored({ runtime }: Call, key: SessionKey, content: readonly ContentPart[]): Promise<boolean> {
-  const last = (await runtime.messages(key.sessionId, key)).findLast((message) => message.role === "user");
-  return last !== undefined && isSameMessage(last.content, content);
-}
-
 /** Gives the client the conversation from the journal, and then the rest of the turn. */
 async function reconnect(call: Call, key: SessionKey, encoder: AgUiEncoder, stream: EventStream): Promise<Feed> {
   const messages = (await call.runtime.messages(key.sessionId, key)).map((each) => messageView(each, call.user));
@@ -67,21 +62,23 @@ export const agUiRoute: Route = route({
     const answers = (resume ?? []).map((entry) => answerOf(parse(ResumeEntrySchema, entry)));
     const last = messages.at(-1);
     const message = last?.role === "user" ? parse(MessageSchema, last) : undefined;
-    const content = message?.role === "user" ? contentOf(message) : undefined;
-    if (content) checkSize(content, call.limits);
+    const sent = message?.role === "user" && { id: parse(MESSAGE_ID, message.id), content: contentOf(message) };
+    if (sent) checkSize(sent.content, call.limits);
     const input = { threadId, runId, messages: messages as Message[] };
 
     return respond(call, { encoder: (stream) => agUiEncoder(stream, input) }, async (encoder, stream) => {
-      if (answers.length > 0) {
-        const after = await lastSeq(call, key);
-        const isNew = content && !(await isStored(call, key, content));
-        await recordAnswers(call.runtime, call.user, key, answers);
-        if (!isNew) return { result: followTurn(call, key, { after, onEvent: encoder.event, stream }) };
-      }
-      if (!content) return reconnect(call, key, encoder, stream);
+      const after = answers.length > 0 ? await lastSeq(call, key) : undefined;
+      if (answers.length > 0) await recordAnswers(call.runtime, call.user, key, answers);
+      const follow = async (): Promise<Feed> =>
+        after === undefined
+          ? reconnect(call, key, encoder, stream)
+          : { result: followTurn(call, key, { after, onEvent: encoder.event, stream }) };
+      if (!sent) return follow();
       try {
-        return await startTurn(call, key, encoder, (onEvent) => call.turns.send(call.user, key, content, onEvent));
+        return await startTurn(call, key, encoder, (onEvent) => call.turns.send(call.user, key, sent, onEvent));
       } catch (error) {
+        // A client that resumes or reconnects sends its history again, which may end with the message that began the turn.
+        if (error instanceof RepeatedMessage) return retryTurn(call, key).then(follow);
         // The answers stand also when the message that came with them is refused.
         if (answers.length > 0) await call.turns.resumeIfDue(key, call.user);
         throw error;

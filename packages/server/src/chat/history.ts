@@ -2,6 +2,7 @@
 import { type ContentPart, LEAD_RUN, textOf } from "@convoke/core";
 import type { UIMessage } from "ai";
 import { toolCallIdOf } from "../call-ids.js";
+import { userMessageId } from "../repeats.js";
 import type { ClientMessage, ToolOutput, WaitingRequest } from "../schemas.js";
 import { callOf, outputOf, replyId } from "./parts.js";
 
@@ -82,7 +83,7 @@ function replyParts({ steps, requests }: Reply): UIPart[] {
 
 export function uiMessagesOf(exchanges: readonly Exchange[]): UIMessage[] {
   return exchanges.flatMap(({ seq, content, reply }): UIMessage[] => {
-    const asked: UIMessage = { id: `user-${seq}`, role: "user", parts: content.map(userPart) };
+    const asked: UIMessage = { id: userMessageId(seq), role: "user", parts: content.map(userPart) };
     const parts = replyParts(reply);
     const metadata = reply.output === undefined ? undefined : { status: "completed", output: reply.output };
     return parts.length > 0 ? [asked, { id: reply.id, role: "assistant", parts, metadata }] : [asked];

@@ -1,15 +1,17 @@
 // The routes of the AI SDK's `useChat`. A chat's id is the id of a session.
-import { type ContentPart, LEAD_RUN, type SessionKey } from "@convoke/core";
+import { type ContentPart, LEAD_RUN, type SessionKey, type SessionStatus } from "@convoke/core";
 import * as z from "zod";
 import { ANSWER_TEXT, type Answer, recordAnswers } from "../answers.js";
-import { fromDataUrl, isSameMessage } from "../content.js";
+import { fromDataUrl } from "../content.js";
+import { lastOpening } from "../driver.js";
 import { HttpError } from "../errors.js";
 import { findLastMark, isUnfinished } from "../marks.js";
+import { isRepeat, RepeatedMessage, type SentMessage } from "../repeats.js";
 import { type Call, listOf, parse, type Route, route } from "../route.js";
-import { FILENAME, MAX_PARTS, type SessionEvent, type SessionResult } from "../schemas.js";
+import { FILENAME, MAX_PARTS, MESSAGE_ID, type SessionEvent, type SessionResult } from "../schemas.js";
 import { cancelRoute, pendingOf } from "../sessions/routes.js";
 import type { EventStream } from "../sse.js";
-import { followTurn, lastSeq, type Protocol, respond, startTurn } from "../streams.js";
+import { followTurn, lastSeq, type Protocol, respond, retryTurn, startTurn } from "../streams.js";
 import { messageView } from "../views.js";
 import { type ChatEncoder, chatEncoder } from "./encoder.js";
 import { type Exchange, exchangesOf, uiMessagesOf } from "./history.js";
@@ -29,7 +31,7 @@ const BODY = z.object({
 });
 type Body = z.infer<typeof BODY>;
 
-const HEAD = z.object({ id: z.string().optional(), role: z.enum(["user", "assistant"]) });
+const HEAD = z.object({ id: MESSAGE_ID.optional(), role: z.enum(["user", "assistant"]) });
 
 const USER_MESSAGE = z.object({
   parts: listOf(
@@ -105,10 +107,16 @@ async function replayTurn(
   }
 }
 
-function send(call: Call, key: SessionKey, content: readonly ContentPart[]): Promise<Response> {
-  return respond(call, CHAT, (encoder) =>
-    startTurn(call, key, encoder, (onEvent) => call.turns.send(call.user, key, content, onEvent)),
-  );
+function send(call: Call, key: SessionKey, sent: SentMessage, retried?: readonly SessionStatus[]): Promise<Response> {
+  return respond(call, CHAT, async (encoder, stream) => {
+    try {
+      return await startTurn(call, key, encoder, (onEvent) => call.turns.send(call.user, key, sent, onEvent));
+    } catch (error) {
+      if (!(error instanceof RepeatedMessage)) throw error;
+      await retryTurn(call, key, retried);
+      return { result: replayTurn(call, key, encoder, stream) };
+    }
+  });
 }
 
 /** Takes the answers from an assistant's message, and streams the rest of the turn into that message. */
@@ -130,18 +138,12 @@ function answer(call: Call, key: SessionKey, message: unknown): Promise<Response
 }
 
 /** `regenerate()` is also how a client tries again after an error, which is the only use that a journal allows. */
-async function tryAgain(call: Call, key: SessionKey, { messageId }: Body, content: ContentPart[]): Promise<Response> {
-  const mark = await findLastMark(call.runtime.store, key);
-  const last = mark && (await readChat(call, key)).exchanges.at(-1);
-  const isStored = last && isSameMessage(last.content, content);
-  if (!isStored && !messageId) return send(call, key, content);
-  if (!isStored || (mark?.type === "run-end" && mark.status === "completed")) {
-    throw new HttpError("invalid_input", "A finished reply cannot be generated again. Send a new message.");
+async function tryAgain(call: Call, key: SessionKey, { messageId }: Body, sent: SentMessage): Promise<Response> {
+  const { runtime } = call;
+  if (messageId && !(await isRepeat(runtime, key, sent, await lastOpening(runtime.store, key)))) {
+    throw new HttpError("invalid_input", "An earlier reply cannot be generated again. Send a new message.");
   }
-  return respond(call, CHAT, (encoder) => {
-    encoder.replay(last.reply);
-    return startTurn(call, key, encoder, (onEvent) => call.turns.resume(call.user, key, onEvent));
-  });
+  return send(call, key, sent, ["failed", "limit", "cancelled"]);
 }
 
 export const chatRoutes: readonly Route[] = [
@@ -158,10 +160,12 @@ export const chatRoutes: readonly Route[] = [
       const key = call.key(id);
       const named = messageId && messages.findLast((each) => (each as { id?: unknown } | null)?.id === messageId);
       const message = named || messages.at(-1);
-      if (parse(HEAD, message).role === "assistant") return answer(call, key, message);
-      if (trigger === "regenerate-message") return tryAgain(call, key, body, contentOf(message));
+      const head = parse(HEAD, message);
+      if (head.role === "assistant") return answer(call, key, message);
+      const sent = { id: head.id, content: contentOf(message) };
+      if (trigger === "regenerate-message") return tryAgain(call, key, body, sent);
       if (named) throw new HttpError("invalid_input", "A message that was sent cannot be edited. Send a new one.");
-      return send(call, key, contentOf(message));
+      return send(call, key, sent);
     },
   }),
   route({

@@ -6,16 +6,19 @@ import { PERMISSION_MODES } from "@convoke/core/services";
 import { sessionName } from "@convoke/core/stores";
 import * as z from "zod";
 import { ANSWER, recordAnswers } from "../answers.js";
+import { cancelTurn } from "../cancel.js";
 import { attachment, checkSize } from "../content.js";
 import { driverIn, lastOpening } from "../driver.js";
 import { HttpError } from "../errors.js";
 import { isUnfinished, lastMark } from "../marks.js";
+import { RepeatedMessage } from "../repeats.js";
 import { type Call, listOf, parse, type Route, route } from "../route.js";
 import {
   ERROR,
   EVENT,
   MAX_PARTS,
   MESSAGE,
+  MESSAGE_ID,
   PART,
   REQUEST,
   RESULT,
@@ -24,7 +27,7 @@ import {
   type WaitingRequest,
 } from "../schemas.js";
 import { checkSessionSize, limitsSessions } from "../session-size.js";
-import { type Encoder, followTurn, type Protocol, respond, startTurn } from "../streams.js";
+import { type Encoder, followTurn, type Protocol, respond, retryTurn, startTurn } from "../streams.js";
 import type { StartedTurn } from "../turns.js";
 import { messageView, requestView, resultView } from "../views.js";
 
@@ -32,6 +35,9 @@ const CONTENT = z.union([z.string(), listOf(PART, MAX_PARTS)]);
 const STREAM = z.boolean().optional().describe("Respond with events as they happen, not with the result at the end.");
 const MODE = z.enum(PERMISSION_MODES).optional().describe("From this turn on. Only for a caller with `canApprove`.");
 const NEW_MESSAGE = z.strictObject({ content: CONTENT, stream: STREAM, permissionMode: MODE });
+const NEXT_MESSAGE = NEW_MESSAGE.extend({
+  messageId: MESSAGE_ID.optional().describe("If the last message had this id and content, its turn is the response."),
+});
 const RUN_ID = z.string().max(256).optional().describe("One agent of the session. Default: the lead.");
 const COUNT = z.int().positive();
 const RAISED = z
@@ -80,12 +86,33 @@ async function serveTurn(
   return resultView(key.sessionId, result, call.user, result.usage);
 }
 
-function send(call: Call, key: SessionKey, body: z.infer<typeof NEW_MESSAGE>): Promise<SessionResult | Response> {
+async function serveLastTurn(call: Call, key: SessionKey, isStreamed?: boolean): Promise<SessionResult | Response> {
+  if (isStreamed) {
+    return respond(call, EVENTS, async ({ event }, stream) => ({
+      result: followTurn(call, key, { onEvent: event, stream }),
+    }));
+  }
+  const stream = { signal: call.request.signal, drained: () => undefined };
+  return followTurn(call, key, { onEvent() {}, stream });
+}
+
+async function send(
+  call: Call,
+  key: SessionKey,
+  body: z.infer<typeof NEXT_MESSAGE>,
+): Promise<SessionResult | Response> {
   const { permissionMode } = body;
   if (permissionMode && !call.user.canApprove) throw new HttpError("forbidden", "You may not set the permission mode.");
-  return serveTurn(call, key, body.stream, (onEvent) =>
-    call.turns.send(call.user, key, partsOf(body.content), onEvent, permissionMode && { permissionMode }),
-  );
+  const sent = { id: body.messageId, content: partsOf(body.content) };
+  try {
+    return await serveTurn(call, key, body.stream, (onEvent) =>
+      call.turns.send(call.user, key, sent, onEvent, permissionMode && { permissionMode }),
+    );
+  } catch (error) {
+    if (!(error instanceof RepeatedMessage)) throw error;
+    await retryTurn(call, key);
+    return serveLastTurn(call, key, body.stream);
+  }
 }
 
 export async function pendingOf({ runtime, user }: Call, key: SessionKey): Promise<WaitingRequest[]> {
@@ -174,7 +201,7 @@ export const sessionRoutes: readonly Route[] = [
     method: "post",
     path: "/sessions/{sessionId}/messages",
     summary: "Run a turn, in a new session if there is none with this id",
-    body: NEW_MESSAGE,
+    body: NEXT_MESSAGE,
     hasMessage: true,
     json: RESULT,
     events: STREAMED,
@@ -267,12 +294,16 @@ export function cancelRoute(id: string, path: string): Route {
     id,
     method: "post",
     path,
-    summary: "Cancel the running turn, or one agent, and wait for its end",
-    body: z.strictObject({ runId: RUN_ID }),
+    summary: "Cancel the turn, or one running agent, and wait for its end",
+    body: z.strictObject({
+      runId: RUN_ID,
+      withdraw: z.boolean().optional().describe("Also if the turn only waits for a person, whose request then goes."),
+    }),
     json: z.object({ cancelled: z.boolean() }),
-    async handle({ runtime, key }, { body: { runId } }) {
-      const { sessionId, userId } = key();
-      return { cancelled: await runtime.cancel(sessionId, { userId, runId }) };
+    async handle(call, { body: { runId = LEAD_RUN, withdraw } }) {
+      const key = call.key();
+      if (runId === LEAD_RUN) return { cancelled: await cancelTurn(call, key, withdraw) };
+      return { cancelled: await call.runtime.cancel(key.sessionId, { userId: key.userId, runId }) };
     },
   });
 }

@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import { app, desk, eventsOf, halting, outline } from "./app.js";
+
+const ROUTES = {
+  chat: (id, text) => ["/chat", { id: "s", messages: [{ id, role: "user", parts: [{ type: "text", text }] }] }],
+  "ag-ui": (id, content) => ["/ag-ui", { threadId: "s", runId: "r", messages: [{ id, role: "user", content }] }],
+  sessions: (messageId, content) => ["/sessions/s/messages", { messageId, content }],
+  "sessions, streamed": (messageId, content) => ["/sessions/s/messages", { messageId, content, stream: true }],
+};
+const said = async (user) =>
+  (await user.get("/sessions/s/messages")).messages.flatMap(({ role, content }) =>
+    role === "user" ? content[0].text : [],
+  );
+
+test.each(Object.keys(ROUTES))("%s: a message that is sent again gets the first one's turn", async (name) => {
+  const model = halting();
+  const { ann } = await app([], { runtime: model.runtime });
+  const send = async (id, text) => (await ann.send("POST", ...ROUTES[name](id, text))).text();
+  const first = send("m1", "Go");
+  await expect.poll(model.calls).toBe(1);
+  const during = send("m1", "Go");
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  model.release();
+  for (const reply of [await first, await during, await send("m1", "Go")]) expect(reply).toMatch(/Half.* done\./s);
+  expect(model.calls()).toBe(1);
+  await send("m2", "Go");
+  await send("m2", "Other");
+  expect(await said(ann)).toEqual(["Go", "Go", "Other"]);
+});
+
+test.each(Object.keys(ROUTES))("%s: it retries a failed turn, and is kept once while a request waits", async (name) => {
+  let fails = true;
+  const { ann } = await app((request) => (fails ? { fault: { status: 401 } } : desk(request)));
+  const send = async (id, text) => (await ann.send("POST", ...ROUTES[name](id, text))).text();
+  expect(await send("m1", "Refund please")).toContain("The agent failed.");
+  fails = false;
+  const retried = await send("m1", "Refund please");
+  expect([retried.includes("Asking."), retried.includes('"type":"error"'), retried.includes("RUN_ERROR")]).toEqual([
+    true,
+    false,
+    false,
+  ]);
+  await send("m2", "Any news?");
+  expect(await send("m2", "Any news?")).toContain("It still waits.");
+  expect(await said(ann)).toEqual(["Refund please", "Any news?"]);
+});
+
+test("after a shutdown, the same message follows its turn on another server", async () => {
+  const model = halting();
+  const first = await app([], { runtime: model.runtime });
+  const cut = eventsOf(first.ann.send("POST", ...ROUTES["ag-ui"]("m1", "Go")));
+  await expect.poll(model.calls).toBe(1);
+  await Promise.all([first.handler.close({ graceMs: 0 }), cut]);
+  const { ann, requests } = await app(["Whole."], { store: first.store, recoverEveryMs: false });
+  const events = await eventsOf(ann.send("POST", ...ROUTES["ag-ui"]("m1", "Go")));
+  expect([events.at(-1).type, requests.length, await said(ann)]).toEqual(["RUN_FINISHED", 1, ["Go"]]);
+});
+
+test("regenerate sends a message that never arrived, also one with the words of the last", async () => {
+  const { ann } = await app(["One.", "Two."]);
+  const chat = ann.chat("s");
+  await chat.sendMessage({ text: "Yes" });
+  chat.messages.push({ id: "lost", role: "user", parts: [{ type: "text", text: "Yes" }] });
+  await chat.regenerate();
+  expect(outline(chat.messages).flat()).toEqual([
+    "user",
+    "Yes",
+    "assistant",
+    "One.",
+    "user",
+    "Yes",
+    "assistant",
+    "Two.",
+  ]);
+});
+
+test("regenerate knows a message of the loaded history", async () => {
+  const { ann } = await app([{ fault: { status: 401 } }, "Recovered."]);
+  await ann.chat("s").sendMessage({ text: "Go" });
+  const chat = ann.chat("s", (await ann.get("/chat/s")).messages);
+  await chat.regenerate();
+  expect([outline(chat.messages)[1], await said(ann)]).toEqual([["assistant", "Recovered."], ["Go"]]);
+});
