@@ -1,12 +1,10 @@
 // Files of the workspace as items.
-import { globSync, realpathSync, statSync } from "node:fs";
+import { globSync, realpathSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { ConvokeError } from "@convoke/core";
-import { askGitAsync, blobIdOf, isInside, nameFrom } from "@convoke/core/files";
+import { askGitAsync, blobIdOf, isFile, isInside, nameFrom } from "@convoke/core/files";
 import type { Input } from "./input.js";
-
-const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 
 function matchesOf(pattern: string, cwd: string): string[] {
   // A shell may have expanded the pattern, and a name such as `[id].tsx` is then no pattern.
