@@ -1,7 +1,8 @@
 // Cancels a turn for good. One that nobody drives would go on by itself, so it is resumed only to be ended.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Entry, LEAD_RUN, type SessionKey } from "@convoke/core";
-import { askToCancel, isAnswered } from "./due.js";
+import { STATUS_TYPES } from "@convoke/core/stores";
+import { askToCancel, isAnswered, lastStartOrEnd } from "./due.js";
 import { isUnfinished, lastMark } from "./marks.js";
 import type { Call } from "./route.js";
 
@@ -10,20 +11,31 @@ const POLL_MS = 25;
 /** A turn that only waits for a person is left as it is unless `withdraw` is set, so a late Stop drops no request. */
 export async function cancelTurn({ runtime, turns, user }: Call, key: SessionKey, withdraw = false): Promise<boolean> {
   const { store } = runtime;
-  const wouldGoOn = async (mark: Entry): Promise<boolean> =>
-    isUnfinished(mark) ||
-    (mark.type === "run-end" && mark.status === "waiting" && (withdraw || isAnswered(runtime, key, mark)));
+  const shouldEnd = async (mark: Entry): Promise<boolean> =>
+    mark.type === "run-end" && mark.status === "waiting"
+      ? withdraw || isAnswered(runtime, key, mark)
+      : isUnfinished(mark);
 
-  for (let asked: number | undefined, wasFree = false; ; ) {
-    const mark = await lastMark(store, key);
-    if (!(await wouldGoOn(mark))) return asked !== undefined && mark.type === "run-end" && mark.status === "cancelled";
-    if (mark.seq !== asked) await askToCancel(store, key, mark);
-    // The turn is another program's, or this server is closing.
-    else if (wasFree) return false;
-    else await sleep(POLL_MS);
-    asked = mark.seq;
+  let mark = await lastMark(store, key);
+  // A turn that was resumed only to reply to a further message still waits.
+  const state = (mark.type === "run-resume" && (await lastStartOrEnd(store, key))) || mark;
+  const isWaiting = state.type === "run-end" && state.status === "waiting";
+  if (!(await shouldEnd(isWaiting ? state : mark)) || !(await turns.mayRecover(key))) {
+    return runtime.cancel(key.sessionId, key);
+  }
+
+  for (await askToCancel(store, key, mark); ; ) {
     await runtime.cancel(key.sessionId, key);
-    wasFree = !(await store.isHeld(key, LEAD_RUN));
+    const wasFree = !(await store.isHeld(key, LEAD_RUN));
     await turns.resumeIfDue(key, user);
+    const later = await store.read(key, { stream: LEAD_RUN, types: STATUS_TYPES, after: mark.seq });
+    for (mark of later) {
+      if (mark.type === "turn-start") return false;
+      if (mark.type === "run-end" && !(await shouldEnd(mark))) return mark.status === "cancelled";
+    }
+    if (later.length > 0) await askToCancel(store, key, mark);
+    // This server cannot drive the turn now, and the one that takes it up will end it.
+    else if (wasFree) return true;
+    else await sleep(POLL_MS);
   }
 }

@@ -1,5 +1,4 @@
 // The checks on a client's message, whichever protocol it came in. The server never fetches a URL for a client.
-import { isDeepStrictEqual } from "node:util";
 import type { ContentPart } from "@convoke/core";
 import { PDF_TYPE, withCommas } from "@convoke/core/helpers";
 import { HttpError } from "./errors.js";
@@ -25,13 +24,6 @@ export function fromDataUrl(url: string, mediaType?: string, filename?: string):
   const [head, ownType = ""] = DATA_URL_HEAD.exec(url) ?? [];
   if (!head) throw new HttpError("invalid_input", "A file must be a base64 data URL. The server fetches no URL.");
   return attachment(mediaType || ownType, url.slice(head.length), filename);
-}
-
-/** Compares a stored message with one that a client sends again. The journal has no blank parts, and counts pages. */
-export function isSameMessage(stored: readonly ContentPart[], sent: readonly ContentPart[]): boolean {
-  const essence = (parts: readonly ContentPart[]): string[] =>
-    parts.flatMap((part) => (part.type === "text" ? part.text.trim() || [] : part.data));
-  return isDeepStrictEqual(essence(stored), essence(sent));
 }
 
 export function checkSize(parts: readonly ContentPart[], limits: ServerLimits): void {

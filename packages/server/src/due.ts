@@ -38,9 +38,14 @@ export async function isAnswered(runtime: Runtime, key: SessionKey, end: Outcome
   return requestsOf(end).some(({ id }) => !open.has(id));
 }
 
+/** The lead's last mark that is no resume. */
+export async function lastStartOrEnd(store: Store, key: SessionKey): Promise<Entry | undefined> {
+  return (await store.read(key, { stream: LEAD_RUN, types: ["turn-start", "run-end"], only: "last" }))[0];
+}
+
 async function keepsCrashing(store: Store, key: SessionKey, mark: Entry): Promise<boolean> {
   if (mark.type !== "run-resume") return false;
-  const [since] = await store.read(key, { stream: LEAD_RUN, types: ["turn-start", "run-end"], only: "last" });
+  const since = await lastStartOrEnd(store, key);
   return (await store.read(key, { stream: LEAD_RUN, types: STATUS_TYPES, after: since?.seq })).length >= MAX_CRASHES;
 }
 

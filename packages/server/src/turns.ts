@@ -12,7 +12,7 @@ import { HttpError } from "./errors.js";
 import { findLastMark } from "./marks.js";
 import type { HandlerOptions, ServerLimits, TurnOptions } from "./options.js";
 import { perUserLimit } from "./per-user.js";
-import { isRepeat, RepeatedMessage, type SentMessage } from "./repeats.js";
+import { digestOf, findRepeat, RepeatedMessage, type SentMessage } from "./repeats.js";
 import { checkSessionSize, limitsSessions } from "./session-size.js";
 
 /** A turn's lease outlasts its last event by a moment, in which a quick client's next message would be refused. */
@@ -46,6 +46,8 @@ export interface Turns {
    * never rejects.
    */
   resumeIfDue(key: SessionKey, user?: User): Promise<boolean>;
+  /** Whether the last turn may go on here by itself. */
+  mayRecover(key: SessionKey): Promise<boolean>;
   /** Starts no more turns, and gives the running ones `graceMs` to end before it stops them for a later resume. */
   close(graceMs: number): Promise<void>;
 }
@@ -96,9 +98,10 @@ export function createTurns(
     return { result };
   }
 
-  async function isEnding(key: SessionKey, { whenWaiting }: TurnOptions = {}): Promise<boolean> {
+  /** Whether the lease is held around a turn, and not in one. */
+  async function isBetweenTurns(key: SessionKey, { whenWaiting }: TurnOptions = {}): Promise<boolean> {
     const mark = await findLastMark(runtime.store, key);
-    return mark?.type === "run-end" && !(mark.status === "waiting" && whenWaiting === "reject");
+    return !mark || (mark.type === "run-end" && !(mark.status === "waiting" && whenWaiting === "reject"));
   }
 
   async function driveFor(
@@ -117,7 +120,8 @@ export function createTurns(
           return started;
         } catch (error) {
           const mayRetry = isConvokeError(error, "session_busy") && attempt < RELEASE_WAIT.attempts;
-          if (!mayRetry || !(await isEnding(key, chosen))) throw error;
+          // A second try finds out if the turn that was quicker has this very message.
+          if (!mayRetry || (attempt > 1 && !(await isBetweenTurns(key, chosen)))) throw error;
           await sleep(RELEASE_WAIT.ms);
         }
       }
@@ -137,13 +141,14 @@ export function createTurns(
     { sent, raised }: { sent?: SentMessage; raised?: Partial<Limits> },
   ): Promise<Controls> {
     const last = await lastOpening(runtime.store, key);
-    if (sent && (await isRepeat(runtime, key, sent, last))) throw new RepeatedMessage();
+    const repeat = sent && (await findRepeat(runtime, key, sent, last));
+    if (repeat) throw new RepeatedMessage(repeat);
     const [earlier, after] = [driverIn(last), last?.seq ?? 0];
     const size =
       sent && limitsSessions(limits)
         ? await checkSessionSize(runtime.store, key, sent.content, limits, earlier?.size)
         : earlier?.size;
-    const message = sent ? (sent.id ? { id: sent.id, after } : undefined) : earlier?.message;
+    const message = sent ? (sent.id ? { digest: digestOf(sent), after } : undefined) : earlier?.message;
     const driver: Driver = { name, after, limits: raised, size, message };
     return {
       ...controls,
@@ -157,13 +162,15 @@ export function createTurns(
     return runtime.resume(key.sessionId, await signed(key, controls, { raised: { ...earlier, ...raised } }));
   };
 
+  const mayRecover = async (key: SessionKey): Promise<boolean> =>
+    recovers(key, (await driverOf(runtime.store, key))?.name === name);
+
   async function resumeIfDue(key: SessionKey, asker?: User): Promise<boolean> {
     const user = asker?.id === key.userId ? asker : undefined;
     try {
       if (isClosed) return false;
-      const mayRecover = async (): Promise<boolean> =>
-        recovers(key, (await driverOf(runtime.store, key))?.name === name);
-      return await claimIfDue(runtime, key, mayRecover, async (due) => {
+      const isAllowed = (): Promise<boolean> => mayRecover(key);
+      return await claimIfDue(runtime, key, isAllowed, async (due) => {
         const stopped = due === "cancel" && { signal: AbortSignal.abort(new Error("The user cancelled it.")) };
         const chosen = await runOptions?.(key, user?.caller);
         await drive(key, user, chosen, (controls) => resuming(key)({ ...controls, ...stopped }));
@@ -180,6 +187,7 @@ export function createTurns(
 
   return {
     resumeIfDue,
+    mayRecover,
     async send(user, key, sent, onEvent, chosen) {
       const { content } = sent;
       checkSize(content, limits);

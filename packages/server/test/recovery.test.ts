@@ -242,8 +242,43 @@ test("a cancel leaves a waiting request unless told to withdraw it, and stops on
 });
 
 test("a cancel leaves another program's cut-off turn alone", async () => {
-  const { ann } = await app(desk, { store: await crashedInReply(), name: "billing" });
+  const store = await crashedInReply();
+  const { ann } = await app(desk, { store, name: "billing" });
   expect(await ann.post("/sessions/s/cancel")).toMatchObject({ cancelled: false });
+  await app(desk, { store });
+  await expect.poll(() => ann.get("/sessions/s")).toMatchObject({ status: "completed" });
+});
+
+test("a cancel does not reach the next turn", async () => {
+  const { ann, requests } = await app([5000, 200].map((delayMs) => ({ text: "Done.", delayMs })));
+  const first = ann.post("/sessions/s/messages", { content: "Go" });
+  await expect.poll(() => requests).toHaveLength(1);
+  const cancel = ann.post("/sessions/s/cancel");
+  expect(await first).toMatchObject({ status: "cancelled" });
+  expect(await ann.post("/sessions/s/messages", { content: "Next" })).toMatchObject({ status: "completed" });
+  expect(await cancel).toMatchObject({ cancelled: true });
+});
+
+test("a cancel that a closing server takes holds on the next", async () => {
+  const store = await crashedInReply();
+  const { ann, handler } = await app(desk, { store, recoverEveryMs: false });
+  await handler.close();
+  expect(await ann.post("/sessions/s/cancel")).toMatchObject({ cancelled: true });
+  const { requests } = await app(desk, { store });
+  await expect.poll(() => ann.get("/sessions/s")).toMatchObject({ status: "cancelled" });
+  expect(requests).toEqual([]);
+});
+
+test("a cancel after a crash in the reply to a further message keeps the request", async () => {
+  const script = (request) => (request.lastText.includes("news") ? { text: "Soon.", delayMs: 5000 } : desk(request));
+  const first = await app(script, { store: recordingStore() });
+  await first.ann.post("/sessions/s/messages", { content: "Refund please" });
+  await first.ann.send("POST", "/sessions/s/messages", { content: "Any news?", stream: true });
+  await expect.poll(() => first.requests).toHaveLength(2);
+  const { ann, staff } = await app(desk, { store: await copyOf(first.store), recoverEveryMs: false });
+  expect(await ann.get("/sessions/s")).toMatchObject({ status: "unfinished" });
+  expect(await ann.post("/sessions/s/cancel")).toMatchObject({ cancelled: false });
+  expect((await staff.get("/approvals")).approvals).toHaveLength(1);
 });
 
 test("a call that a crash cut off is not shown as failed", async () => {

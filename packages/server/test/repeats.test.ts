@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { app, desk, eventsOf, halting, outline } from "./app.js";
 
 const ROUTES = {
@@ -80,4 +80,30 @@ test("regenerate knows a message of the loaded history", async () => {
   const chat = ann.chat("s", (await ann.get("/chat/s")).messages);
   await chat.regenerate();
   expect([outline(chat.messages)[1], await said(ann)]).toEqual([["assistant", "Recovered."], ["Go"]]);
+});
+
+test("a repeat is known though a key was hidden in it, and when both copies open a session at once", async () => {
+  vi.stubEnv("ANTHROPIC_API_KEY", `sk-ant-${"a1".repeat(20)}`);
+  const { ann, requests } = await app();
+  const send = () => ann.post(...ROUTES.sessions("m", `My key is ${process.env.ANTHROPIC_API_KEY}`));
+  const results = [...(await Promise.all([send(), send()])), await send()];
+  expect(results.map(({ text }) => text)).toEqual(["Hello.", "Hello.", "Hello."]);
+  expect([await said(ann), requests.length]).toEqual([["My key is [hidden key]"], 1]);
+});
+
+test("AG-UI's answers do not store again a message that came without an id", async () => {
+  const solo = (await app()).as("solo");
+  const { pending } = await solo.post("/sessions/s/messages", { content: "Refund please" });
+  const [path, body] = ROUTES["ag-ui"]("m1", "Refund please");
+  const resume = [{ interruptId: pending[0].id, status: "resolved", payload: { approved: true } }];
+  await eventsOf(solo.send("POST", path, { ...body, resume }));
+  expect(await said(solo)).toEqual(["Refund please"]);
+});
+
+test("regenerate while a request waits gives only the last reply", async () => {
+  const chat = (await app()).ann.chat("s");
+  for (const text of ["Refund please", "News?", "Any news?"]) await chat.sendMessage({ text });
+  const before = outline(chat.messages);
+  await chat.regenerate();
+  expect([outline(chat.messages), before.at(-1)]).toEqual([before, ["assistant", "It still waits."]]);
 });

@@ -62,7 +62,12 @@ export const agUiRoute: Route = route({
     const answers = (resume ?? []).map((entry) => answerOf(parse(ResumeEntrySchema, entry)));
     const last = messages.at(-1);
     const message = last?.role === "user" ? parse(MessageSchema, last) : undefined;
-    const sent = message?.role === "user" && { id: parse(MESSAGE_ID, message.id), content: contentOf(message) };
+    const mayBeOld = answers.length > 0;
+    const sent = message?.role === "user" && {
+      id: parse(MESSAGE_ID, message.id),
+      content: contentOf(message),
+      mayBeOld,
+    };
     if (sent) checkSize(sent.content, call.limits);
     const input = { threadId, runId, messages: messages as Message[] };
 

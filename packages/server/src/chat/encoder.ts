@@ -14,6 +14,8 @@ export interface ChatEncoder extends Encoder {
   continueMessage(toolCallIds: readonly string[]): void;
   /** Sends a stored message from its beginning, and goes on in it. */
   replay(reply: Reply): void;
+  /** Leaves out requests that stand in an earlier message of the client's. */
+  skipRequests(requests: readonly WaitingRequest[]): void;
 }
 
 const FINISH_REASONS: Partial<Record<SessionResult["status"], FinishReason>> = {
@@ -154,6 +156,9 @@ export function chatEncoder(stream: EventStream): ChatEncoder {
         endReply();
       }
       showRequests(requests);
+    },
+    skipRequests(requests) {
+      for (const { id } of requests) shownRequests.add(id);
     },
     result({ status, reason, pending, output, usage }) {
       if (!isStarted) start();

@@ -6,7 +6,7 @@ import { fromDataUrl } from "../content.js";
 import { lastOpening } from "../driver.js";
 import { HttpError } from "../errors.js";
 import { findLastMark, isUnfinished } from "../marks.js";
-import { isRepeat, RepeatedMessage, type SentMessage } from "../repeats.js";
+import { findRepeat, RepeatedMessage, type SentMessage } from "../repeats.js";
 import { type Call, listOf, parse, type Route, route } from "../route.js";
 import { FILENAME, MAX_PARTS, MESSAGE_ID, type SessionEvent, type SessionResult } from "../schemas.js";
 import { cancelRoute, pendingOf } from "../sessions/routes.js";
@@ -70,20 +70,23 @@ async function readChat(call: Call, key: SessionKey): Promise<{ exchanges: Excha
 /**
  * Sends the assistant's messages of the last turn from their beginning, and follows the turn. There are several if the
  * user wrote during it. A stream can add only to its latest message, so when an earlier one changes, all are sent again.
+ * `from` is the `seq` of a message of the user, if the client has all that came before it.
  */
 async function replayTurn(
   call: Call,
   key: SessionKey,
   encoder: ChatEncoder,
   stream: EventStream,
+  from = 0,
 ): Promise<SessionResult> {
   const [turn] = await call.runtime.store.read(key, { stream: LEAD_RUN, types: ["turn-start"], only: "last" });
   for (let isFirst = true; ; isFirst = false) {
     const { exchanges, seq } = await readChat(call, key);
-    const replies = exchanges.filter((each) => each.seq >= (turn?.seq ?? 0)).map(({ reply }) => reply);
+    const replies = exchanges.filter((each) => each.seq >= (from || (turn?.seq ?? 0))).map(({ reply }) => reply);
     // A client empties a message only when the id changes, so the stream leaves the first message before it repeats it.
     if (!isFirst) encoder.replay({ id: replies.at(-1)?.id ?? "", steps: [], requests: [] });
     for (const reply of replies) encoder.replay(reply);
+    if (from) encoder.skipRequests(exchanges.flatMap((each) => (each.seq < from ? each.reply.requests : [])));
     const earlier = replies.slice(0, -1).flatMap(({ steps }) => steps.flat());
     const openEarlier = new Set(
       earlier.flatMap((part) => (part.type === "tool-call" && !part.result ? part.callId : [])),
@@ -114,7 +117,7 @@ function send(call: Call, key: SessionKey, sent: SentMessage, retried?: readonly
     } catch (error) {
       if (!(error instanceof RepeatedMessage)) throw error;
       await retryTurn(call, key, retried);
-      return { result: replayTurn(call, key, encoder, stream) };
+      return { result: replayTurn(call, key, encoder, stream, error.seq) };
     }
   });
 }
@@ -140,7 +143,7 @@ function answer(call: Call, key: SessionKey, message: unknown): Promise<Response
 /** `regenerate()` is also how a client tries again after an error, which is the only use that a journal allows. */
 async function tryAgain(call: Call, key: SessionKey, { messageId }: Body, sent: SentMessage): Promise<Response> {
   const { runtime } = call;
-  if (messageId && !(await isRepeat(runtime, key, sent, await lastOpening(runtime.store, key)))) {
+  if (messageId && !(await findRepeat(runtime, key, sent, await lastOpening(runtime.store, key)))) {
     throw new HttpError("invalid_input", "An earlier reply cannot be generated again. Send a new message.");
   }
   return send(call, key, sent, ["failed", "limit", "cancelled"]);
