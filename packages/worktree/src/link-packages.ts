@@ -13,7 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { inHeldFolder } from "@convoke/core/files";
+import { inHeldFolder, isFile } from "@convoke/core/files";
 import { shellQuote } from "@convoke/core/helpers";
 
 const PACKAGES = ["node_modules", ".venv", "venv"];
@@ -33,6 +33,17 @@ const holdsOnlyLinks = (path: string): boolean =>
   isFolder(path) && readdirSync(path, { withFileTypes: true }).every((entry) => entry.isSymbolicLink());
 export const isVenv = (folder: string): boolean => existsSync(join(folder, "pyvenv.cfg"));
 
+/** For a package of a workspace, npm and Yarn keep their record in a `node_modules` above it. */
+function isListedAbove(root: string, holder: string): boolean {
+  const steps = holder.split("/");
+  return steps.slice(2).some((_, depth) =>
+    INSTALL_MARKS.some((mark) => {
+      const record = join(root, ...steps.slice(0, depth), "node_modules", mark);
+      return isFile(record) && readFileSync(record, "utf8").includes(`"${steps.slice(depth).join("/")}`);
+    }),
+  );
+}
+
 /**
  * Returns a test for whether a file under `folder` belongs to an installed package. A `node_modules` in which git
  * tracks a file is part of the project, and so is one that was made by hand as test data.
@@ -43,7 +54,8 @@ export function packagesAmong(folder: string, workspace?: string, tracked: strin
   const isInstalled = (holder: string): boolean => {
     if (!holder.endsWith("node_modules")) return isVenv(join(folder, holder));
     if (holder === "node_modules" || (workspace && existsSync(join(workspace, holder)))) return true;
-    if (INSTALL_MARKS.some((mark) => existsSync(join(folder, holder, mark)))) return true;
+    if (INSTALL_MARKS.some((mark) => existsSync(join(folder, holder, mark))) || isListedAbove(folder, holder))
+      return true;
     // In a package of a workspace, pnpm leaves only links.
     const entries = readdirSync(join(folder, holder), { withFileTypes: true });
     return entries.every(

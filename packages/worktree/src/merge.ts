@@ -140,7 +140,9 @@ export async function mergeChanges(changes: Changes, options: MergeOptions): Pro
       const base = isCopy && isAsGiven ? ours : before ? readEntry(before, name) : undefined;
       const sparseId = ours || isAsGiven ? undefined : options.sparse?.get(name);
       if (sparseId && !(theirs && base && isBlob(base, sparseId))) throw new Error("it is outside the sparse checkout");
-      const startVersion = base === ours ? mine : (versions?.get(name) ?? changes.copies?.get(name)?.version);
+      // A file that was not copied was checked out in git's form, whatever an earlier folder had.
+      const copied = changes.copies?.get(name);
+      const startVersion = base === ours ? mine : copied && (versions?.get(name) ?? copied.version);
       const merged = await mergeEntry({ base, ours: sparseId ? base : ours, theirs, startVersion }, workspace, label);
       if (wouldSteer(name, merged.result)) return void report.refused.push(name);
       const result = versionOf(merged.result);

@@ -8,7 +8,7 @@ export interface Sides {
   readonly base: FileEntry | undefined;
   readonly ours: FileEntry | undefined;
   readonly theirs: FileEntry | undefined;
-  /** The version that both sides started from, if `base` is git's form of it and so may have other line ends. */
+  /** The version that they started from, if `base` is git's form of it and so may have other line ends. */
   readonly startVersion?: string;
 }
 

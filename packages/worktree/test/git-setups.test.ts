@@ -223,3 +223,19 @@ test("git submodule deinit in a worktree deletes none of the user's files", asyn
   const { text } = await merged(repo, (here) => run(here, "submodule deinit -f lib"));
   expect([filesOf(repo.root), text]).toEqual([before, expect.stringContaining("removed its whole submodule")]);
 });
+
+test.each([
+  ["* text=auto\n", "\r\n"],
+  ["* text eol=crlf\n", "\n"],
+])("a second merge keeps the user's line ends: %j, %j", async (attributes, end) => {
+  const { turn, jobs, root } = project({ ".gitattributes": attributes, a: [1, 2, 3, 4, 5, ""].join(end) });
+  const edit = (from, to) => (folder) => put(folder, { a: filesOf(folder).a.replace(from, to) });
+  jobs.kid = edit("5", "first");
+  await turn(start("kid"));
+  edit("1", "ours")(root);
+  await turn(merge("kid"));
+  jobs.kid = edit("3", "second");
+  await turn(start("kid", { again: true }));
+  await turn(merge("kid"));
+  expect(filesOf(root).a).toBe(["ours", 2, "second", 4, "first", ""].join(end));
+});
