@@ -49,9 +49,24 @@ refuse_adding_or_emptying_submodule() {
   case $word in add|deinit) config=$(ask rev-parse --git-path config) || return;; *) return;; esac
   (cd "$place" && [ -w "$config" ]) || refuse "the repository's config"
 }
-case $verb in
+# Git puts its own folder first on the PATH of a shell alias, whose git commands would then pass this script by.
+run_shell_alias() {
+  left=$count; export CONVOKE_GIT_FOLDER="$inputs/bin"
+  for word; do
+    [ "$left" = "$count" ] && set --; left=$((left - 1))
+    [ "$left" = 0 ] && set -- "$@" -c "alias.$word=!PATH=\\$CONVOKE_GIT_FOLDER:\\$PATH; \${alias#!}"
+    set -- "$@" "$word"
+  done
+  exec "$git" "$@"
+}
+may_move() {
+  case $verb in
+    checkout|switch|merge|rebase|pull|stash|reset|restore|cherry-pick|revert|am|apply|bisect|read-tree|checkout-index|sparse-checkout|submodule|worktree|mv) ;;
+    *) false;;
+  esac
+}
+may_move || case $verb in
   status|diff|log|show|add|rev-parse|ls-files|grep|config|"") exec "$git" "$@";;
-  checkout|switch|merge|rebase|pull|stash|reset|restore|cherry-pick|revert|am|apply|bisect|read-tree|checkout-index|sparse-checkout|submodule|worktree|mv) ;;
   branch)
     case " $* " in *" -"[mMcC]" "*|*" --move "*|*" --copy "*) ;; *) exec "$git" "$@";; esac
     # Git renames the branch, and then fails to rename its section in the read-only config, even if there is none.
@@ -63,7 +78,10 @@ case $verb in
   commit) hook=$(ask rev-parse --git-path hooks/pre-commit)
     case $hook in /*) ;; *) hook=$place/$hook;; esac
     [ -x "$hook" ] || exec "$git" "$@";;
-  *) alias=$(setting_of "alias.$verb" "$@") || exec "$git" "$@"; verb=\${alias%% *}; alias=\${alias#"$verb"};;
+  *) alias=$(setting_of "alias.$verb" "$@") || exec "$git" "$@"
+    case $alias in !*) run_shell_alias "$@";; esac
+    verb=\${alias%% *}; alias=\${alias#"$verb"}
+    case $verb in commit|-*|*[!a-z-]*) ;; *) may_move || (setting_of "alias.$verb" "$@" >/dev/null) || exec "$git" "$@";; esac;;
 esac
 if [ "$verb" = mv ]; then [ -z "$has_submodules" ] || refuse_moving_submodule "$@"; exec "$git" "$@"; fi
 [ "$verb" = submodule ] && refuse_adding_or_emptying_submodule "$@"

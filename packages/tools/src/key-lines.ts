@@ -19,9 +19,11 @@ function isSetting(line: string): boolean {
   return NO_VALUE.test(value) || !(KEY_NAME.test(name) || KEY_NAME.test(value));
 }
 
-export function mayAddKey(name: string, committed: string, text: string): boolean {
+export function mayAddKey(name: string, committed: readonly string[], text: string): boolean {
+  const unformatted = (each: string): string => each.replace(/[\s"',]/g, "");
+  if (committed.some((each) => unformatted(each) === unformatted(text))) return false;
   const linesOf = (each: string): string[] => each.split("\n").map((line) => line.trim());
-  const known = new Set(linesOf(committed));
+  const known = new Set(committed.flatMap(linesOf));
   const added = linesOf(text).filter((line) => !known.has(line) && !BLANK_OR_CONFLICT_MARKER.test(line));
   return added.some((line) => !SETTINGS_FILE.test(name) || !isSetting(line));
 }

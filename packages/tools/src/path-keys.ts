@@ -107,14 +107,15 @@ const uncommittedKeyCache = new Map<string, boolean>();
 /** Whether a tracked file may hold a key that the history lacks. */
 function hasUncommittedKey(path: string, file: TrackedFile): boolean {
   const { top, name, id } = file;
-  const isInHistory = isCommitted(file);
+  // `git add -N` stages the empty blob, which any empty file of the history has too.
+  const isInHistory = id !== blobIdOf(Buffer.alloc(0), id) && isCommitted(file);
   const version = `${path} ${id} ${isInHistory} ${stampOf(path)}`;
   function hasNewKey(): boolean {
     if (isInHistory && holdsBlob(path, id)) return false;
     const blobs = [`HEAD:${name}`, ...(isInHistory ? [id] : [])];
     const committed = blobs.flatMap((blob) => askGit(top, ["cat-file", "blob", blob]) ?? []);
     const text = unlessItFails(() => (statSync(path).isFile() ? readFileSync(path, "utf8") : undefined));
-    return text !== undefined && (committed.length === 0 || mayAddKey(name, committed.join("\n"), text));
+    return text !== undefined && (committed.length === 0 || mayAddKey(name, committed, text));
   }
   if (!uncommittedKeyCache.has(version)) {
     if (uncommittedKeyCache.size > 10_000) uncommittedKeyCache.clear();
@@ -141,7 +142,7 @@ export function isSecretKeyFile(root: string, name: string, steps: number): bool
   if (!file) return !agentMade.has(path);
   if (!maskedFiles.has(path)) return Boolean(file.id) && hasUncommittedKey(path, file);
   // A sandboxed command can make git track a masked file's name, but cannot see its content. So the file stops being a
-  // secret only once a commit has that very content, which only a person can have added.
+  // secret only once a commit has that very content, which only a person can have staged.
   if (!file.id || !holdsBlob(path, file.id) || !isCommitted(file)) return true;
   if (existsSync(path)) maskedFiles.delete(path);
   return false;

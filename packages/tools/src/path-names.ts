@@ -7,8 +7,10 @@ const KEY_FILES = [
   String.raw`(?:[^/]*[._-])?id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^/.]*|\.(?:bak|old))?`,
   String.raw`[^/]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|tfstate(?:\.backup)?|tfvars)`,
   String.raw`\.(?:npmrc|yarnrc\.yml|pypirc|pgpass|my\.cnf|htpasswd|s3cfg|boto|dockercfg|vault-token|gitconfig|git-credentials[^/]*)`,
-  String.raw`[._]netrc|kubeconfig|auth\.json|\.ssh|\.aws|\.azure|\.gnupg|\.kube|\.docker\/config\.json|\.config\/(?:git|gh|gcloud)`,
+  String.raw`[._]netrc|kubeconfig|\.ssh|\.aws|\.azure|\.gnupg|\.kube|\.docker\/config\.json|\.config\/(?:git|gh|gcloud)`,
   String.raw`(?:[^/]*[._-])?(?:credentials|secrets?)\.(?:json|ya?ml|toml)|\.cargo\/credentials|\.secrets`,
+  // Among translations, it holds the words of a log-in page.
+  String.raw`(?<!(?:^|/)(?:locales?|langs?|i18n|translations|messages)/(?:[^/]+/){0,2})auth\.json`,
   String.raw`(?:client[_-]secret|service[_-]?account)[^/]*\.json`,
 ];
 const KEY_FILE = new RegExp(

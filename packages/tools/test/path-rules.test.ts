@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ToolContext, textOf } from "@convoke/core";
 import { toToolOutput } from "@convoke/core/helpers";
@@ -225,6 +225,16 @@ test("a committed file is a secret again for any new line that is not plainly a 
   }
   git(root, "commit -qm keys");
   expect(names.filter((await pathPolicy(root)).isSecret)).toEqual([]);
+});
+
+test("a translation and a reformatted file are open, and a file that git is only to add is not", async () => {
+  const { root } = workspace({ ".gitkeep": "", "secrets.json": '{"password":"test"}' });
+  for (const command of ["init -q", "add .", "commit -qm x"]) git(root, command);
+  writeFileSync(join(root, "secrets.json"), '{\n  "password": "test"\n}\n');
+  writeFileSync(join(root, ".env"), "DB=root:hunter@tcp(db)/app\n");
+  git(root, "add -N .env");
+  const names = ["secrets.json", ".env", "public/locales/en/auth.json", "lang/auth.json", "auth.json", "php/auth.json"];
+  expect(names.filter((await pathPolicy(root)).isSecret)).toEqual([".env", "auth.json", "php/auth.json"]);
 });
 
 test("a committed test key stays open through a move and an unfinished merge", async () => {

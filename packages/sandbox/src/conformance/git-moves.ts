@@ -130,13 +130,24 @@ export function gitMoves(open: Open): void {
 
   test.each([
     "git checkout -q other && git checkout -q main && printf evil > convoke.json",
-    "git -c alias.x='!printf evil > convoke.json' x",
     "git rebase -q --root --exec 'printf evil > convoke.json; git add -u; git commit -qm x'",
     `${ownCommit("convoke.json", "evil")}; git checkout -q mine`,
   ])("any other change is put back, and kept aside: %s", async (command) => {
     const { run, read, inUse, aside } = twoBranches(open);
     expect(await run(command)).toEqual({ exitCode: 1, output: expect.stringContaining("put back") });
     expect([read("convoke.json"), inUse("convoke.json"), aside()]).toEqual([DENIES, DENIES, ["evil"]]);
+  });
+
+  test("an alias gets its input and arguments, and the git in a shell alias moves the whole tree", async () => {
+    const { run, read, git } = twoBranches(open);
+    const aliases = "git -c alias.id=patch-id -c 'alias.say=!cat; echo' -c 'alias.go=!git switch -q'";
+    const { output } = await run(
+      `git show | ${aliases} id | wc -l; echo in | ${aliases} say 'a  b'; ${aliases} go other`,
+    );
+    expect(output).toMatch(/^ *1\nin\na {2}b\n/);
+    expect([git("status", "--short"), git("branch", "--show-current")]).toEqual(["", "other"]);
+    await run("git -c alias.x='!printf evil > convoke.json' x");
+    expect(read("convoke.json")).not.toBe("evil");
   });
 
   test("a command's own earlier commit widens nothing, and brings no hook", async () => {
