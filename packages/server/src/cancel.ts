@@ -16,6 +16,8 @@ export async function cancelTurn({ runtime, turns, user }: Call, key: SessionKey
       ? withdraw || isAnswered(runtime, key, mark)
       : isUnfinished(mark);
 
+  // This comes first, since the store may be down or closing. A withdrawal must be stored, so it takes the long way.
+  if (!withdraw && (await turns.stop(key))) return true;
   let mark = await lastMark(store, key);
   // A turn that was resumed only to reply to a further message still waits.
   const state = (mark.type === "run-resume" && (await lastStartOrEnd(store, key))) || mark;
@@ -24,7 +26,7 @@ export async function cancelTurn({ runtime, turns, user }: Call, key: SessionKey
     return runtime.cancel(key.sessionId, key);
   }
 
-  for (await askToCancel(store, key, mark); ; ) {
+  for (await askToCancel(store, key, mark, withdraw); ; ) {
     await runtime.cancel(key.sessionId, key);
     const wasFree = !(await store.isHeld(key, LEAD_RUN));
     await turns.resumeIfDue(key, user);
@@ -33,7 +35,7 @@ export async function cancelTurn({ runtime, turns, user }: Call, key: SessionKey
       if (mark.type === "turn-start") return false;
       if (mark.type === "run-end" && !(await shouldEnd(mark))) return mark.status === "cancelled";
     }
-    if (later.length > 0) await askToCancel(store, key, mark);
+    if (later.length > 0) await askToCancel(store, key, mark, withdraw);
     // This server cannot drive the turn now, and the one that takes it up will end it.
     else if (wasFree) return true;
     else await sleep(POLL_MS);

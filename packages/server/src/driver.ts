@@ -17,19 +17,15 @@ export interface Driver {
   readonly limits?: Partial<Limits>;
   /** The session's size before its last message, so that the next need not add up all of it. */
   readonly size?: SessionSize;
-  /** The client's last message, with the `after` of the opening that brought it. The stored text may lack a key that it had. */
-  readonly message?: { readonly digest: string; readonly after: number };
+  /** Digests of the last messages that came with an id, the newest last. */
+  readonly messages?: readonly string[];
 }
 
-const OPENINGS = { stream: LEAD_RUN, types: ["turn-start", "run-resume"] } as const;
+export const OPENINGS = { stream: LEAD_RUN, types: ["turn-start", "run-resume"] } as const;
 
 /** The entry with which the lead last started or went on. */
 export async function lastOpening(store: Store, key: SessionKey): Promise<Entry | undefined> {
   return (await store.read(key, { ...OPENINGS, only: "last" }))[0];
-}
-
-export async function openingAfter(store: Store, key: SessionKey, after: number): Promise<Entry | undefined> {
-  return (await store.read(key, { ...OPENINGS, after, only: "first" }))[0];
 }
 
 /** What a server stored with this opening, or with an earlier one whose options have lasted. */
@@ -42,5 +38,6 @@ export async function driverOf(store: Store, key: SessionKey): Promise<Driver | 
   const last = await lastOpening(store, key);
   const driver = driverIn(last);
   if (!driver) return undefined;
-  return (await openingAfter(store, key, driver.after))?.seq === last?.seq ? driver : undefined;
+  const [opened] = await store.read(key, { ...OPENINGS, after: driver.after, only: "first" });
+  return opened?.seq === last?.seq ? driver : undefined;
 }

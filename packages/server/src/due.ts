@@ -22,14 +22,20 @@ const MAX_CRASHES = 5;
 
 const CONTROL = "control";
 /** `mark` is the `seq` of the lead's start or end that the user saw, so that a stale request cancels no later turn. */
-const CANCELS = builtInNotes<{ readonly mark: number }>("server-cancel");
+const CANCELS = builtInNotes<{ readonly mark: number; readonly withdraw: boolean }>("server-cancel");
 
-export async function askToCancel(store: Store, key: SessionKey, mark: Entry): Promise<void> {
-  await openJournal(store, key).append(CONTROL, LEAD_RUN, [CANCELS.entry({ mark: mark.seq })]);
+export async function askToCancel(store: Store, key: SessionKey, mark: Entry, withdraw: boolean): Promise<void> {
+  await openJournal(store, key).append(CONTROL, LEAD_RUN, [CANCELS.entry({ mark: mark.seq, withdraw })]);
 }
 
 async function isAskedToCancel(store: Store, key: SessionKey, { seq }: Entry): Promise<boolean> {
   return CANCELS.in(await store.read(key, { stream: CONTROL, after: seq })).some(({ mark }) => mark === seq);
+}
+
+/** Whether the user has withdrawn the last turn. A resume would bring its requests back, or act on their answers. */
+export async function wasWithdrawn(store: Store, key: SessionKey): Promise<boolean> {
+  const [start] = await store.read(key, { stream: LEAD_RUN, types: ["turn-start"], only: "last" });
+  return CANCELS.in(await store.read(key, { stream: CONTROL, after: start?.seq })).some(({ withdraw }) => withdraw);
 }
 
 /** Whether a request that the turn ended with has since been answered. */

@@ -9,6 +9,7 @@ const STATUSES = {
   session_not_found: 404,
   request_not_found: 404,
   session_busy: 409,
+  already_sent: 409,
   too_large: 413,
   session_full: 413,
   unsupported_media_type: 415,

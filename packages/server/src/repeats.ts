@@ -2,7 +2,8 @@
 import { hash } from "node:crypto";
 import type { ContentPart, Entry, SessionKey } from "@convoke/core";
 import type { Runtime } from "@convoke/runtime";
-import { driverIn, openingAfter } from "./driver.js";
+import { driverIn, OPENINGS } from "./driver.js";
+import { HttpError } from "./errors.js";
 
 export interface SentMessage {
   /** The client's id for it. */
@@ -12,45 +13,61 @@ export interface SentMessage {
   readonly mayBeOld?: boolean;
 }
 
-export class RepeatedMessage extends Error {
+/** A route answers it with that message's turn, or with this error if the conversation has gone on. */
+export class RepeatedMessage extends HttpError {
   /** Of the stored message. */
   readonly seq: number;
+  readonly isLast: boolean;
 
-  constructor(seq: number) {
-    super("The session has this message already.");
+  constructor(seq: number, isLast: boolean) {
+    super("already_sent", "This message was sent before, and the conversation has gone on since. Load it again.");
     this.seq = seq;
+    this.isLast = isLast;
   }
 }
+
+/** Each opening stores this many, so that a new message is known as new without reading the session. */
+const REMEMBERED = 32;
 
 /** The id of a user's message in the history that a client loads. */
 export const userMessageId = (seq: number): string => `user-${seq}`;
 
 /** Names a message by its id and content. The journal has no blank parts and counts pages, so neither matters here. */
-export function digestOf({ id, content }: SentMessage): string {
+function digestOf({ id, content }: SentMessage): string {
   const essence = content.flatMap((part) => (part.type === "text" ? part.text.trim() || [] : part.data));
-  return hash("sha256", JSON.stringify([id, essence]), "base64url").slice(0, 22);
+  return hash("sha256", JSON.stringify([id, essence]), "base64url").slice(0, 11);
 }
 
-/** The `seq` of the last message that was sent, if `sent` is that one again. `opening` is from `lastOpening`. */
+export function withMessage(digests: readonly string[] | undefined, sent?: SentMessage): readonly string[] | undefined {
+  return sent?.id ? [...(digests ?? []), digestOf(sent)].slice(-REMEMBERED) : digests;
+}
+
+/** Finds the stored message that `sent` is a copy of. `opening` is from `lastOpening`. */
 export async function findRepeat(
   runtime: Runtime,
   key: SessionKey,
   sent: SentMessage,
   opening: Entry | undefined,
-): Promise<number | undefined> {
+): Promise<RepeatedMessage | undefined> {
   const { id, mayBeOld } = sent;
   if (!id || !opening) return undefined;
-  const known = driverIn(opening)?.message;
   const digest = digestOf(sent);
-  const isByContent = mayBeOld && !known;
-  if (digest !== known?.digest && !isByContent && !/^user-\d+$/.test(id)) return undefined;
+  if (!driverIn(opening)?.messages?.includes(digest) && !mayBeOld && !/^user-\d+$/.test(id)) return undefined;
+
   const stored = (await runtime.messages(key.sessionId, key)).filter((message) => message.role === "user");
-  if (digest === known?.digest) {
-    // A message that comes while a request waits is stored after its opening, and a crash may come between.
-    const brought = (await openingAfter(runtime.store, key, known.after)) ?? opening;
-    return stored.find(({ seq }) => seq >= brought.seq)?.seq;
-  }
-  const last = stored.at(-1);
-  const isMeant = last && (isByContent || id === userMessageId(last.seq));
-  return isMeant && digestOf({ id, content: last.content }) === digest ? last.seq : undefined;
+  const openings = await runtime.store.read(key, OPENINGS);
+  const digestsAt = (index: number): string => String(driverIn(openings[index])?.messages);
+  let index = 0;
+  const withId = stored.map((message) => {
+    // A message that comes while a request waits stands after its opening, and is absent if a crash came between.
+    while ((openings[index + 1]?.seq ?? Infinity) <= message.seq) index++;
+    const own = digestsAt(index) === digestsAt(index - 1) ? undefined : driverIn(openings[index])?.messages?.at(-1);
+    return { ...message, own };
+  });
+  const last = withId.at(-1);
+  const found = withId.find((message) => {
+    const isMeant = id === userMessageId(message.seq) || (mayBeOld && message === last && !message.own);
+    return message.own === digest || (isMeant && digestOf({ id, content: message.content }) === digest);
+  });
+  return found && new RepeatedMessage(found.seq, found === last);
 }

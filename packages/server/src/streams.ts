@@ -1,8 +1,9 @@
 // The two ways to feed a response: from a turn that the request starts, and from one that it follows.
-import type { RunEvent, SessionKey, SessionStatus } from "@convoke/core";
+import { isConvokeError, type RunEvent, type SessionKey, type SessionStatus } from "@convoke/core";
 import { type HttpError, toHttpError } from "./errors.js";
 import { eventView } from "./events.js";
 import { isUnfinished, lastMark } from "./marks.js";
+import { RepeatedMessage } from "./repeats.js";
 import type { Call } from "./route.js";
 import type { SessionEvent, SessionResult } from "./schemas.js";
 import type { EventStream } from "./sse.js";
@@ -71,14 +72,24 @@ export async function startTurn(
   };
 }
 
-/** To send a message again is also how a client retries a turn that has ended as one of `statuses`. */
-export async function retryTurn(
+/**
+ * Rethrows `error` unless it says that the last message came again. That is also how a client retries, so a turn that
+ * has ended as one of `statuses` is resumed. Gives the message's `seq`.
+ */
+export async function retryIfRepeated(
   { runtime, turns, user }: Call,
   key: SessionKey,
+  error: unknown,
   statuses: readonly SessionStatus[] = ["failed", "limit"],
-): Promise<void> {
+): Promise<number> {
+  if (!(error instanceof RepeatedMessage && error.isLast)) throw error;
   const mark = await lastMark(runtime.store, key);
-  if (mark.type === "run-end" && statuses.includes(mark.status)) await turns.resume(user, key);
+  if (mark.type === "run-end" && !isUnfinished(mark) && statuses.includes(mark.status)) {
+    await turns.resume(user, key).catch((refusal: unknown) => {
+      if (!isConvokeError(refusal, "session_busy")) throw refusal;
+    });
+  }
+  return error.seq;
 }
 
 export interface FollowOptions {

@@ -6,18 +6,20 @@ import { sessionName } from "@convoke/core/stores";
 import type { TurnResult } from "@convoke/runtime";
 import type { User } from "./caller.js";
 import { checkSize } from "./content.js";
-import { DRIVER, type Driver, driverIn, driverOf, lastOpening } from "./driver.js";
-import { claimIfDue } from "./due.js";
+import { driverOf } from "./driver.js";
+import { claimIfDue, wasWithdrawn } from "./due.js";
 import { HttpError } from "./errors.js";
 import { findLastMark } from "./marks.js";
 import type { HandlerOptions, ServerLimits, TurnOptions } from "./options.js";
 import { perUserLimit } from "./per-user.js";
-import { digestOf, findRepeat, RepeatedMessage, type SentMessage } from "./repeats.js";
-import { checkSessionSize, limitsSessions } from "./session-size.js";
+import type { SentMessage } from "./repeats.js";
+import { signed } from "./signing.js";
+import { statusOf } from "./views.js";
 
 /** A turn's lease outlasts its last event by a moment, in which a quick client's next message would be refused. */
 const RELEASE_WAIT = { attempts: 80, ms: 25 };
 const MAX_REPORTED = 10_000;
+const CANCELLED = "The user cancelled it.";
 
 export interface StartedTurn {
   readonly result: Promise<TurnResult>;
@@ -46,10 +48,23 @@ export interface Turns {
    * never rejects.
    */
   resumeIfDue(key: SessionKey, user?: User): Promise<boolean>;
+  /** Cancels the turn if this server drives it, without asking the store. Resolves with whether it ended so. */
+  stop(key: SessionKey): Promise<boolean>;
   /** Whether the last turn may go on here by itself. */
   mayRecover(key: SessionKey): Promise<boolean>;
   /** Starts no more turns, and gives the running ones `graceMs` to end before it stops them for a later resume. */
   close(graceMs: number): Promise<void>;
+}
+
+interface RunningTurn {
+  readonly session: string;
+  readonly settled: Promise<unknown>;
+  cancel(): Promise<boolean>;
+}
+
+interface DriveOptions {
+  readonly listener?: (event: RunEvent) => void;
+  readonly hasMessage?: boolean;
 }
 
 type Controls = TurnOptions & { userId: string; context: unknown; signal: AbortSignal; onEvent(event: RunEvent): void };
@@ -59,7 +74,8 @@ export function createTurns(
   limits: ServerLimits,
   report: (error: unknown, session?: SessionKey) => void,
 ): Turns {
-  const running = new Map<AbortController, Promise<unknown>>();
+  const signer = { runtime, name, limits };
+  const running = new Map<AbortController, RunningTurn>();
   const takeTurn = perUserLimit(limits.turnsPerUser, "running turns");
   const reported = new Set<string>();
   let isClosed = false;
@@ -69,30 +85,37 @@ export function createTurns(
     user: User | undefined,
     chosen: TurnOptions | undefined,
     turn: (controls: Controls) => Promise<TurnResult>,
-    listener?: (event: RunEvent) => void,
+    { listener, hasMessage }: DriveOptions = {},
   ): Promise<StartedTurn> {
     if (isClosed) throw new HttpError("shutting_down", "The server is shutting down. Try again.");
     const stop = new AbortController();
-    const opened = Promise.withResolvers<void>();
+    const opened = Promise.withResolvers<RunEvent["type"]>();
     let isOpen = false;
     function onEvent(event: RunEvent): void {
       if (!isOpen && event.runId === LEAD_RUN && (event.type === "turn-start" || event.type === "run-resume")) {
         isOpen = true;
-        opened.resolve();
+        opened.resolve(event.type);
       }
       // What comes before is the closing of the previous turn.
       if (isOpen) listener?.(event);
     }
     const result = turn({ ...chosen, userId: key.userId, context: user?.caller.context, signal: stop.signal, onEvent });
     const settled = result.then(
-      ({ status, reason }) => {
-        if (status === "failed") report(new Error(`A turn failed: ${reason}`), key);
+      (outcome) => {
+        if (outcome.status === "failed") report(new Error(`A turn failed: ${outcome.reason}`), key);
         // An answer may have come while the turn was running, when nobody else could resume it.
-        if (status === "waiting") void resumeIfDue(key, user);
+        if (outcome.status === "waiting") void resumeIfDue(key, user);
+        return statusOf(outcome);
       },
-      (error: unknown) => isOpen && report(error, key),
+      (error: unknown) => void (isOpen && report(error, key)),
     );
-    running.set(stop, settled);
+    async function cancel(): Promise<boolean> {
+      // A message that resumes a turn has come while a request waits, and an abort now would withdraw that request.
+      if ((await Promise.race([opened.promise, settled])) === "run-resume" && hasMessage) return false;
+      stop.abort(new Error(CANCELLED));
+      return (await settled) === "cancelled";
+    }
+    running.set(stop, { session: sessionName(key), settled, cancel });
     void settled.then(() => running.delete(stop));
     await Promise.race([opened.promise, result]);
     return { result };
@@ -108,20 +131,21 @@ export function createTurns(
     user: User,
     key: SessionKey,
     turn: (controls: Controls) => Promise<TurnResult>,
-    listener?: (event: RunEvent) => void,
+    options: DriveOptions,
   ): Promise<StartedTurn> {
     const release = takeTurn(user.id);
     try {
       const chosen = await runOptions?.(key, user.caller);
-      for (let attempt = 1; ; attempt++) {
+      for (let attempt = 1, wasInTurn = false; ; attempt++) {
         try {
-          const started = await drive(key, user, chosen, turn, listener);
+          const started = await drive(key, user, chosen, turn, options);
           started.result.then(release, release);
           return started;
         } catch (error) {
           const mayRetry = isConvokeError(error, "session_busy") && attempt < RELEASE_WAIT.attempts;
-          // A second try finds out if the turn that was quicker has this very message.
-          if (!mayRetry || (attempt > 1 && !(await isBetweenTurns(key, chosen)))) throw error;
+          if (!mayRetry || wasInTurn) throw error;
+          // Another turn gets one more try too, which finds out if it has this very message.
+          wasInTurn = !(await isBetweenTurns(key, chosen));
           await sleep(RELEASE_WAIT.ms);
         }
       }
@@ -131,35 +155,9 @@ export function createTurns(
     }
   }
 
-  /**
-   * Adds this server's name to the turn's settings, and the limits that a caller has raised. Throws if the session has no
-   * room for `sent`. A resume brings none, so a turn that has begun can always end.
-   */
-  async function signed(
-    key: SessionKey,
-    controls: Controls,
-    { sent, raised }: { sent?: SentMessage; raised?: Partial<Limits> },
-  ): Promise<Controls> {
-    const last = await lastOpening(runtime.store, key);
-    const repeat = sent && (await findRepeat(runtime, key, sent, last));
-    if (repeat) throw new RepeatedMessage(repeat);
-    const [earlier, after] = [driverIn(last), last?.seq ?? 0];
-    const size =
-      sent && limitsSessions(limits)
-        ? await checkSessionSize(runtime.store, key, sent.content, limits, earlier?.size)
-        : earlier?.size;
-    const message = sent ? (sent.id ? { digest: digestOf(sent), after } : undefined) : earlier?.message;
-    const driver: Driver = { name, after, limits: raised, size, message };
-    return {
-      ...controls,
-      limits: { ...controls.limits, ...raised },
-      options: { ...controls.options, [DRIVER]: driver },
-    };
-  }
-
   const resuming = (key: SessionKey, raised?: Partial<Limits>) => async (controls: Controls) => {
     const earlier = (await driverOf(runtime.store, key))?.limits;
-    return runtime.resume(key.sessionId, await signed(key, controls, { raised: { ...earlier, ...raised } }));
+    return runtime.resume(key.sessionId, await signed(signer, key, controls, { raised: { ...earlier, ...raised } }));
   };
 
   const mayRecover = async (key: SessionKey): Promise<boolean> =>
@@ -171,7 +169,7 @@ export function createTurns(
       if (isClosed) return false;
       const isAllowed = (): Promise<boolean> => mayRecover(key);
       return await claimIfDue(runtime, key, isAllowed, async (due) => {
-        const stopped = due === "cancel" && { signal: AbortSignal.abort(new Error("The user cancelled it.")) };
+        const stopped = due === "cancel" && { signal: AbortSignal.abort(new Error(CANCELLED)) };
         const chosen = await runOptions?.(key, user?.caller);
         await drive(key, user, chosen, (controls) => resuming(key)({ ...controls, ...stopped }));
       });
@@ -194,20 +192,29 @@ export function createTurns(
       const { sessionId } = key;
       const turn = async (controls: Controls): Promise<TurnResult> =>
         runtime.run(content, {
-          ...(await signed(key, controls, { sent })),
+          ...(await signed(signer, key, controls, { sent })),
           ...chosen,
           whenWaiting: controls.whenWaiting ?? "keep",
           sessionId,
         });
-      return driveFor(user, key, turn, onEvent);
+      return driveFor(user, key, turn, { listener: onEvent, hasMessage: true });
     },
-    resume: (user, key, onEvent, raised) => driveFor(user, key, resuming(key, raised), onEvent),
+    async resume(user, key, onEvent, raised) {
+      if (await wasWithdrawn(runtime.store, key))
+        throw new HttpError("invalid_input", "The turn was withdrawn, so it cannot go on. Send a new message.");
+      return driveFor(user, key, resuming(key, raised), { listener: onEvent });
+    },
+    async stop(key) {
+      const name = sessionName(key);
+      const own = [...running.values()].filter(({ session }) => session === name);
+      return (await Promise.all(own.map(({ cancel }) => cancel()))).includes(true);
+    },
     async close(graceMs) {
       isClosed = true;
       const deadline = setTimeout(() => {
         for (const stop of running.keys()) stop.abort(new Error(RUNTIME_CLOSED));
       }, graceMs);
-      await Promise.all(running.values());
+      await Promise.all(running.values().map(({ settled }) => settled));
       clearTimeout(deadline);
     },
   };

@@ -117,3 +117,16 @@ test("a failure is a RUN_ERROR without the provider's words", async () => {
   const events = await eventsOf(ann.send("POST", "/ag-ui", body));
   expect(events.at(-1)).toEqual({ type: "RUN_ERROR", code: "failed", message: "The agent failed." });
 });
+
+test("a client that answers again, after it lost the stream, gets what happened", async () => {
+  const { as, refunds } = await app();
+  const { run, said } = client(as("solo"));
+  const [interrupt] = (await run("Refund please")).at(-1).outcome.interrupts;
+  await as("solo").post(`/sessions/t/requests/${encodeURIComponent(interrupt.id)}`, { decision: "approve" });
+  await run(undefined, resolve(interrupt, { approved: true }));
+  await run("Hi");
+  expect([said().slice(-3), refunds.length]).toEqual([
+    ["assistant: Result: refunded", "user: Hi", "assistant: Hello."],
+    1,
+  ]);
+});

@@ -292,3 +292,21 @@ test("a call that a crash cut off is not shown as failed", async () => {
   refund.resolve();
   await expect.poll(async () => JSON.stringify(await ann.get("/chat/s"))).toContain("may have taken effect");
 });
+
+test("a cancel stops this server's turn while the store is down", async () => {
+  const inner = memoryStore();
+  let outage: PromiseWithResolvers<void> | undefined;
+  const paused = (method) => [
+    method,
+    async (...args) => outage?.promise.then(() => inner[method](...args)) ?? inner[method](...args),
+  ];
+  const store = { ...inner, ...Object.fromEntries(["read", "append", "isHeld"].map(paused)) };
+  const script = [{ ...call("refund", { amount: 1 }), delayMs: 200 }, "Done."];
+  const { ann, requests } = await app(script, { store });
+  await ann.send("POST", "/sessions/s/messages", { content: "Go", stream: true });
+  await expect.poll(() => requests).toHaveLength(1);
+  outage = Promise.withResolvers();
+  setTimeout(outage.resolve, 400);
+  expect(await ann.post("/sessions/s/cancel")).toMatchObject({ cancelled: true });
+  expect(await count(store, "reply")).toBe(0);
+});

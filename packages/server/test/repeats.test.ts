@@ -107,3 +107,47 @@ test("regenerate while a request waits gives only the last reply", async () => {
   await chat.regenerate();
   expect([outline(chat.messages), before.at(-1)]).toEqual([before, ["assistant", "It still waits."]]);
 });
+
+test("a stale tab's retry runs nothing again", async () => {
+  const { ann, requests } = await app();
+  const tab = ann.chat("s");
+  await tab.sendMessage({ text: "One" });
+  const loaded = ann.chat("s", (await ann.get("/chat/s")).messages);
+  for (const text of ["Two", "Three"]) await ann.chat("s").sendMessage({ text });
+  const events = await eventsOf(ann.send("POST", ...ROUTES["ag-ui"](tab.messages[0].id, "One")));
+  expect(events.find(({ type }) => type === "MESSAGES_SNAPSHOT").messages).toHaveLength(6);
+  for (const chat of [tab, loaded]) {
+    await chat.regenerate();
+    expect(chat.error?.message).toContain("already_sent");
+  }
+  expect(requests).toHaveLength(3);
+});
+
+test("two clients may regenerate a stopped turn at once", async () => {
+  const { ann, requests } = await app([5000, 100].map((delayMs) => ({ text: "Done.", delayMs })));
+  const [path, body] = ROUTES.chat("m", "Go");
+  await ann.send("POST", path, body);
+  await expect.poll(() => requests).toHaveLength(1);
+  await ann.post("/chat/s/cancel");
+  const again = async () => (await ann.send("POST", path, { ...body, trigger: "regenerate-message" })).text();
+  for (const reply of await Promise.all([again(), again()])) expect(reply).toContain("Done.");
+  expect(requests).toHaveLength(2);
+});
+
+test("a withdrawn refund shows as ended, and no retry brings it back", async () => {
+  const { ann, runtime, refunds } = await app(desk, { recoverEveryMs: false });
+  const chat = ann.chat("s");
+  await chat.sendMessage({ text: "Refund please" });
+  await runtime.approve("s", { userId: "ann" });
+  await ann.post("/chat/s/cancel", { withdraw: true });
+  const { messages } = await ann.get("/chat/s");
+  expect(outline(messages)[1]).toEqual(["assistant", "Asking.", "tool-refund output-error"]);
+  expect(messages[1].metadata).toEqual({ status: "cancelled" });
+  await chat.regenerate();
+  expect([chat.error?.message, (await ann.post("/sessions/s/resume")).http]).toEqual([
+    expect.stringContaining("withdrawn"),
+    400,
+  ]);
+  await chat.sendMessage({ text: "Hi" });
+  expect([chat.error, refunds]).toEqual([undefined, []]);
+});

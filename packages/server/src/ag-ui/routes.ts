@@ -5,12 +5,13 @@ import { LEAD_RUN, type SessionKey } from "@convoke/core";
 import * as z from "zod";
 import { ANSWER_TEXT, type Answer, recordAnswers } from "../answers.js";
 import { checkSize } from "../content.js";
+import { HttpError } from "../errors.js";
 import { RepeatedMessage } from "../repeats.js";
 import { type Call, listOf, parse, type Route, route } from "../route.js";
 import { MAX_PARTS, MESSAGE_ID, type SessionEvent } from "../schemas.js";
 import type { EventStream } from "../sse.js";
-import { type Feed, followTurn, lastSeq, respond, retryTurn, startTurn } from "../streams.js";
-import { messageView } from "../views.js";
+import { type Feed, followTurn, lastSeq, respond, retryIfRepeated, startTurn } from "../streams.js";
+import { messageView, requestsOf } from "../views.js";
 import { type AgUiEncoder, agUiEncoder } from "./encoder.js";
 import { contentOf, historyOf } from "./messages.js";
 
@@ -49,6 +50,24 @@ async function reconnect(call: Call, key: SessionKey, encoder: AgUiEncoder, stre
   return { result: followTurn(call, key, { after: messages.at(-1)?.seq, onEvent, stream }) };
 }
 
+/**
+ * Records answers, and gives the `seq` after which their effects come. Gives nothing if they are too late: a client
+ * whose stream was cut must answer its interrupts again before it can do anything else.
+ */
+async function answer(call: Call, key: SessionKey, answers: readonly Answer[]): Promise<number | undefined> {
+  const after = await lastSeq(call, key);
+  try {
+    await recordAnswers(call.runtime, call.user, key, answers);
+    return after;
+  } catch (error) {
+    if (!(error instanceof HttpError) || error.code !== "request_not_found") throw error;
+    const ends = await call.runtime.store.read(key, { stream: LEAD_RUN, types: ["run-end"] });
+    const asked = new Set(ends.flatMap((end) => (end.type === "run-end" ? requestsOf(end) : [])).map(({ id }) => id));
+    if (!answers.every(({ id }) => asked.has(id))) throw error;
+    return undefined;
+  }
+}
+
 export const agUiRoute: Route = route({
   id: "agUi",
   method: "post",
@@ -72,8 +91,7 @@ export const agUiRoute: Route = route({
     const input = { threadId, runId, messages: messages as Message[] };
 
     return respond(call, { encoder: (stream) => agUiEncoder(stream, input) }, async (encoder, stream) => {
-      const after = answers.length > 0 ? await lastSeq(call, key) : undefined;
-      if (answers.length > 0) await recordAnswers(call.runtime, call.user, key, answers);
+      const after = answers.length > 0 ? await answer(call, key, answers) : undefined;
       const follow = async (): Promise<Feed> =>
         after === undefined
           ? reconnect(call, key, encoder, stream)
@@ -83,7 +101,10 @@ export const agUiRoute: Route = route({
         return await startTurn(call, key, encoder, (onEvent) => call.turns.send(call.user, key, sent, onEvent));
       } catch (error) {
         // A client that resumes or reconnects sends its history again, which may end with the message that began the turn.
-        if (error instanceof RepeatedMessage) return retryTurn(call, key).then(follow);
+        if (error instanceof RepeatedMessage) {
+          if (error.isLast) await retryIfRepeated(call, key, error);
+          return follow();
+        }
         // The answers stand also when the message that came with them is refused.
         if (answers.length > 0) await call.turns.resumeIfDue(key, call.user);
         throw error;

@@ -6,7 +6,7 @@ import type { EventOf, SessionEvent, SessionResult, ToolOutput, WaitingRequest }
 import type { EventStream } from "../sse.js";
 import type { Encoder } from "../streams.js";
 import type { Reply } from "./history.js";
-import { callOf, outputChunk, replyId } from "./parts.js";
+import { callOf, LEFT_OPEN, outputChunk, replyId } from "./parts.js";
 import { progressWriter } from "./progress.js";
 
 export interface ChatEncoder extends Encoder {
@@ -163,6 +163,7 @@ export function chatEncoder(stream: EventStream): ChatEncoder {
     result({ status, reason, pending, output, usage }) {
       if (!isStarted) start();
       if (!isInterim) showRequests(pending.filter(({ id }) => !shownRequests.has(id)));
+      if (status !== "waiting" && status !== "unfinished") for (const id of open) showOutput(id, LEFT_OPEN);
       endStep();
       const messageMetadata = { status, output, usage };
       const finishReason = FINISH_REASONS[status];

@@ -1,10 +1,11 @@
 // A session's messages as the AI SDK's UI messages.
-import { type ContentPart, LEAD_RUN, textOf } from "@convoke/core";
+import { type ContentPart, type Entry, LEAD_RUN, textOf } from "@convoke/core";
 import type { UIMessage } from "ai";
 import { toolCallIdOf } from "../call-ids.js";
+import { isUnfinished } from "../marks.js";
 import { userMessageId } from "../repeats.js";
 import type { ClientMessage, ToolOutput, WaitingRequest } from "../schemas.js";
-import { callOf, outputOf, replyId } from "./parts.js";
+import { callOf, LEFT_OPEN, outputOf, replyId } from "./parts.js";
 
 type UIPart = UIMessage["parts"][number];
 type Step = Extract<ClientMessage, { role: "assistant" }>["content"];
@@ -63,13 +64,13 @@ function requestPart(request: WaitingRequest, { name, input } = callOf(request))
 }
 
 /** Requests stand in a last step of their own, since `useChat` sends answers only when no call of that step is open. */
-function replyParts({ steps, requests }: Reply): UIPart[] {
+function replyParts({ steps, requests }: Reply, lacking?: ToolOutput): UIPart[] {
   const asked = new Set(requests.filter(({ runId }) => runId === LEAD_RUN).map(({ callId }) => callId));
   const calls = steps.flat().filter((part) => part.type === "tool-call");
   const said = steps.map((step) =>
     step.flatMap((part): UIPart[] => {
       if (part.type !== "tool-call") return [{ type: part.type, text: part.text, state: "done" }];
-      return asked.has(part.callId) ? [] : [toolPart(part.callId, part.name, part.input, part.result)];
+      return asked.has(part.callId) ? [] : [toolPart(part.callId, part.name, part.input, part.result ?? lacking)];
     }),
   );
   const waiting = requests.map((request) =>
@@ -81,11 +82,14 @@ function replyParts({ steps, requests }: Reply): UIPart[] {
   return [...said, waiting].flatMap((parts): UIPart[] => (parts.length > 0 ? [{ type: "step-start" }, ...parts] : []));
 }
 
-export function uiMessagesOf(exchanges: readonly Exchange[]): UIMessage[] {
-  return exchanges.flatMap(({ seq, content, reply }): UIMessage[] => {
+/** `mark` is the lead's last. */
+export function uiMessagesOf(exchanges: readonly Exchange[], mark: Entry): UIMessage[] {
+  const ended = mark.type === "run-end" && !isUnfinished(mark) && mark.status !== "waiting" ? mark.status : undefined;
+  return exchanges.flatMap(({ seq, content, reply }, index): UIMessage[] => {
     const asked: UIMessage = { id: userMessageId(seq), role: "user", parts: content.map(userPart) };
-    const parts = replyParts(reply);
-    const metadata = reply.output === undefined ? undefined : { status: "completed", output: reply.output };
+    const parts = replyParts(reply, ended && LEFT_OPEN);
+    const early = index === exchanges.length - 1 && ended && ended !== "completed" ? { status: ended } : undefined;
+    const metadata = reply.output === undefined ? early : { status: "completed", output: reply.output };
     return parts.length > 0 ? [asked, { id: reply.id, role: "assistant", parts, metadata }] : [asked];
   });
 }

@@ -6,6 +6,13 @@ import type { ToolOutput, WaitingRequest } from "../schemas.js";
 /** The id of the assistant's message that follows the user's message with this `seq`. */
 export const replyId = (seq: number): string => `reply-${seq}`;
 
+/** Stands for the result of a call that a cancel, a failure or a limit has left open, which would look as if it ran on. */
+export const LEFT_OPEN: ToolOutput = {
+  content: [{ type: "text", text: "The turn ended before this call had a result." }],
+  isError: true,
+  denied: false,
+};
+
 /** A tool's text, or its parts if some are images or files. */
 export function outputOf(content: readonly ContentPart[]): unknown {
   return content.every((part) => part.type === "text") ? textOf(content) : content;

@@ -6,12 +6,12 @@ import { fromDataUrl } from "../content.js";
 import { lastOpening } from "../driver.js";
 import { HttpError } from "../errors.js";
 import { findLastMark, isUnfinished } from "../marks.js";
-import { findRepeat, RepeatedMessage, type SentMessage } from "../repeats.js";
+import { findRepeat, type SentMessage } from "../repeats.js";
 import { type Call, listOf, parse, type Route, route } from "../route.js";
 import { FILENAME, MAX_PARTS, MESSAGE_ID, type SessionEvent, type SessionResult } from "../schemas.js";
 import { cancelRoute, pendingOf } from "../sessions/routes.js";
 import type { EventStream } from "../sse.js";
-import { followTurn, lastSeq, type Protocol, respond, retryTurn, startTurn } from "../streams.js";
+import { followTurn, lastSeq, type Protocol, respond, retryIfRepeated, startTurn } from "../streams.js";
 import { messageView } from "../views.js";
 import { type ChatEncoder, chatEncoder } from "./encoder.js";
 import { type Exchange, exchangesOf, uiMessagesOf } from "./history.js";
@@ -115,9 +115,7 @@ function send(call: Call, key: SessionKey, sent: SentMessage, retried?: readonly
     try {
       return await startTurn(call, key, encoder, (onEvent) => call.turns.send(call.user, key, sent, onEvent));
     } catch (error) {
-      if (!(error instanceof RepeatedMessage)) throw error;
-      await retryTurn(call, key, retried);
-      return { result: replayTurn(call, key, encoder, stream, error.seq) };
+      return { result: replayTurn(call, key, encoder, stream, await retryIfRepeated(call, key, error, retried)) };
     }
   });
 }
@@ -179,8 +177,8 @@ export const chatRoutes: readonly Route[] = [
     json: z.object({ messages: z.array(z.unknown()) }),
     async handle(call) {
       const key = call.key();
-      const exists = await findLastMark(call.runtime.store, key);
-      return { messages: exists ? uiMessagesOf((await readChat(call, key)).exchanges) : [] };
+      const mark = await findLastMark(call.runtime.store, key);
+      return { messages: mark ? uiMessagesOf((await readChat(call, key)).exchanges, mark) : [] };
     },
   }),
   route({

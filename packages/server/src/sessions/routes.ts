@@ -11,7 +11,6 @@ import { attachment, checkSize } from "../content.js";
 import { driverIn, lastOpening } from "../driver.js";
 import { HttpError } from "../errors.js";
 import { isUnfinished, lastMark } from "../marks.js";
-import { RepeatedMessage } from "../repeats.js";
 import { type Call, listOf, parse, type Route, route } from "../route.js";
 import {
   ERROR,
@@ -27,7 +26,7 @@ import {
   type WaitingRequest,
 } from "../schemas.js";
 import { checkSessionSize, limitsSessions } from "../session-size.js";
-import { type Encoder, followTurn, type Protocol, respond, retryTurn, startTurn } from "../streams.js";
+import { type Encoder, followTurn, type Protocol, respond, retryIfRepeated, startTurn } from "../streams.js";
 import type { StartedTurn } from "../turns.js";
 import { messageView, requestView, resultView } from "../views.js";
 
@@ -109,8 +108,7 @@ async function send(
       call.turns.send(call.user, key, sent, onEvent, permissionMode && { permissionMode }),
     );
   } catch (error) {
-    if (!(error instanceof RepeatedMessage)) throw error;
-    await retryTurn(call, key);
+    await retryIfRepeated(call, key, error);
     return serveLastTurn(call, key, body.stream);
   }
 }
