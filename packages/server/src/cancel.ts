@@ -22,22 +22,27 @@ export async function cancelTurn({ runtime, turns, user }: Call, key: SessionKey
   // A turn that was resumed only to reply to a further message still waits.
   const state = (mark.type === "run-resume" && (await lastStartOrEnd(store, key))) || mark;
   const isWaiting = state.type === "run-end" && state.status === "waiting";
-  if (!(await shouldEnd(isWaiting ? state : mark)) || !(await turns.mayRecover(key))) {
-    return runtime.cancel(key.sessionId, key);
+  if (!(await shouldEnd(isWaiting ? state : mark)) || !(withdraw || (await turns.mayRecover(key)))) {
+    if (!withdraw || mark.type !== "run-end" || mark.status === "completed") return runtime.cancel(key.sessionId, key);
+    // It has stopped, but a resume would still act on its approvals.
+    await askToCancel(store, key, mark, withdraw);
+    return true;
   }
 
-  for (await askToCancel(store, key, mark, withdraw); ; ) {
-    await runtime.cancel(key.sessionId, key);
-    const wasFree = !(await store.isHeld(key, LEAD_RUN));
-    await turns.resumeIfDue(key, user);
-    const later = await store.read(key, { stream: LEAD_RUN, types: STATUS_TYPES, after: mark.seq });
-    for (mark of later) {
+  for (let asked: Entry | undefined, wasFree = false; ; ) {
+    const isNew = mark !== asked;
+    if (isNew) await askToCancel(store, key, mark, withdraw);
+    asked = mark;
+    for (mark of await store.read(key, { stream: LEAD_RUN, types: STATUS_TYPES, after: asked.seq })) {
       if (mark.type === "turn-start") return false;
       if (mark.type === "run-end" && !(await shouldEnd(mark))) return mark.status === "cancelled";
     }
-    if (later.length > 0) await askToCancel(store, key, mark, withdraw);
+    if (mark !== asked) continue;
     // This server cannot drive the turn now, and the one that takes it up will end it.
-    else if (wasFree) return true;
-    else await sleep(POLL_MS);
+    if (!isNew && wasFree) return true;
+    if (!isNew) await sleep(POLL_MS);
+    await runtime.cancel(key.sessionId, key);
+    wasFree = !(await store.isHeld(key, LEAD_RUN));
+    await turns.resumeIfDue(key, user);
   }
 }

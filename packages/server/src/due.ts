@@ -35,7 +35,9 @@ async function isAskedToCancel(store: Store, key: SessionKey, { seq }: Entry): P
 /** Whether the user has withdrawn the last turn. A resume would bring its requests back, or act on their answers. */
 export async function wasWithdrawn(store: Store, key: SessionKey): Promise<boolean> {
   const [start] = await store.read(key, { stream: LEAD_RUN, types: ["turn-start"], only: "last" });
-  return CANCELS.in(await store.read(key, { stream: CONTROL, after: start?.seq })).some(({ withdraw }) => withdraw);
+  const after = start?.seq ?? 0;
+  const notes = CANCELS.in(await store.read(key, { stream: CONTROL, after }));
+  return notes.some(({ mark, withdraw }) => withdraw && mark >= after);
 }
 
 /** Whether a request that the turn ended with has since been answered. */
@@ -83,7 +85,7 @@ async function claim(store: Store, key: SessionKey): Promise<Lease | undefined> 
 }
 
 /**
- * Calls `start` if the turn is due and `isAllowed`, and returns whether it did. The turn's own lease keeps two servers from driving it
+ * Calls `start` if the turn is due to be cancelled, or to go on and `isAllowed`, and returns whether it did. The turn's own lease keeps two servers from driving it
  * at once. The claim also keeps the second from resuming it after the first has driven it to a failure or a cancel.
  */
 export async function claimIfDue(
@@ -94,7 +96,7 @@ export async function claimIfDue(
 ): Promise<boolean> {
   async function allowedAndDue(): Promise<Due | undefined> {
     const due = await whatIsDue(runtime, key);
-    return due && (await isAllowed()) ? due : undefined;
+    return due === "cancel" || (due && (await isAllowed())) ? due : undefined;
   }
   const lease = (await allowedAndDue()) && (await claim(runtime.store, key));
   if (!lease) return false;

@@ -32,10 +32,11 @@ const REMEMBERED = 32;
 /** The id of a user's message in the history that a client loads. */
 export const userMessageId = (seq: number): string => `user-${seq}`;
 
-/** Names a message by its id and content. The journal has no blank parts and counts pages, so neither matters here. */
+/** Names a message by its id and content. A loaded history may have other spacing, and its text parts joined. */
 function digestOf({ id, content }: SentMessage): string {
-  const essence = content.flatMap((part) => (part.type === "text" ? part.text.trim() || [] : part.data));
-  return hash("sha256", JSON.stringify([id, essence]), "base64url").slice(0, 11);
+  const text = content.map((part) => (part.type === "text" ? part.text.replace(/\s/g, "") : "")).join("");
+  const files = content.flatMap((part) => (part.type === "text" ? [] : part.data));
+  return hash("sha256", JSON.stringify([id, text, files]), "base64url").slice(0, 11);
 }
 
 export function withMessage(digests: readonly string[] | undefined, sent?: SentMessage): readonly string[] | undefined {
@@ -62,12 +63,14 @@ export async function findRepeat(
     // A message that comes while a request waits stands after its opening, and is absent if a crash came between.
     while ((openings[index + 1]?.seq ?? Infinity) <= message.seq) index++;
     const own = digestsAt(index) === digestsAt(index - 1) ? undefined : driverIn(openings[index])?.messages?.at(-1);
-    return { ...message, own };
+    return { ...message, own, opening: index };
   });
   const last = withId.at(-1);
-  const found = withId.find((message) => {
+  // A message that steered the turn shares its opening.
+  const found = withId.findLast((message, at) => {
     const isMeant = id === userMessageId(message.seq) || (mayBeOld && message === last && !message.own);
-    return message.own === digest || (isMeant && digestOf({ id, content: message.content }) === digest);
+    const isFirst = withId[at - 1]?.opening !== message.opening;
+    return (isFirst && message.own === digest) || (isMeant && digestOf({ id, content: message.content }) === digest);
   });
-  return found && new RepeatedMessage(found.seq, found === last);
+  return found && new RepeatedMessage(found.seq, found.opening === last?.opening);
 }

@@ -255,3 +255,18 @@ test("a failure hides its details, and regenerate tries the turn again", async (
   expect(outline(chat.messages)[1]).toEqual(["assistant", "tool-db output-error", "Recovered."]);
   expect(requests).toHaveLength(3);
 });
+
+test("calls that had ended keep their output when the user approves a later one", async () => {
+  const script = [call("look"), call("refund", { amount: 1 }), call("refund", { amount: 2 }), "Done."];
+  const { as } = await app(script, { runtime: { tools: [tool("look", () => "found")] } });
+  const chat = as("solo").chat("c");
+  await chat.sendMessage({ text: "Go" });
+  const asked = () => chat.messages[1].parts.find(({ state }) => state === "approval-requested");
+  for (const amount of [1, 2]) {
+    await expect.poll(() => chat.status === "ready" && asked()?.input).toEqual({ amount });
+    await chat.addToolApprovalResponse({ id: asked().approval.id, approved: true });
+  }
+  await expect.poll(() => chat.messages[1].metadata?.status).toBe("completed");
+  const calls = ["look", "refund", "refund"].map((name) => `tool-${name} output-available`);
+  expect(outline(chat.messages)[1]).toEqual(["assistant", ...calls, "Done."]);
+});

@@ -310,3 +310,17 @@ test("a cancel stops this server's turn while the store is down", async () => {
   expect(await ann.post("/sessions/s/cancel")).toMatchObject({ cancelled: true });
   expect(await count(store, "reply")).toBe(0);
 });
+
+test("a withdrawal holds after a plain cancel, and on a server that recovers nothing", async () => {
+  const { ann, runtime, store, refunds } = await app(desk, { recoverEveryMs: false });
+  const other = await app(desk, { store, recovers: () => false });
+  for (const id of ["s", "t"]) await ann.post(`/sessions/${id}/messages`, { content: "Refund please" });
+  await runtime.approve("s", key);
+  await ann.post("/sessions/s/cancel");
+  for (const id of ["s", "t"]) {
+    expect(await other.ann.post(`/sessions/${id}/cancel`, { withdraw: true })).toMatchObject({ cancelled: true });
+    expect(await ann.post(`/sessions/${id}/resume`)).toMatchObject({ http: 400 });
+    expect(await ann.get(`/sessions/${id}`)).toMatchObject({ status: "cancelled", pending: [] });
+  }
+  expect(refunds).toEqual([]);
+});

@@ -151,3 +151,20 @@ test("a withdrawn refund shows as ended, and no retry brings it back", async () 
   await chat.sendMessage({ text: "Hi" });
   expect([chat.error, refunds]).toEqual([undefined, []]);
 });
+
+test("a message that steered a turn does not make the turn's own message an earlier one", async () => {
+  const { ann, requests } = await app([{ text: "One.", delayMs: 200 }, "Two."]);
+  const send = () => ann.post(...ROUTES.sessions("m", "Go"));
+  const first = send();
+  await expect.poll(() => requests).toHaveLength(1);
+  await ann.post("/sessions/s/steer", { content: "Also" });
+  expect([(await first).text, (await send()).text, await said(ann)]).toEqual(["Two.", "Two.", ["Go", "Also"]]);
+});
+
+test("AG-UI knows a loaded message of several text parts", async () => {
+  const { ann } = await app([{ fault: { status: 401 } }, "Recovered."]);
+  await ann.post("/sessions/s/messages", { content: ["a", "b"].map((text) => ({ type: "text", text })) });
+  const run = (messages) => eventsOf(ann.send("POST", "/ag-ui", { threadId: "s", runId: "r", messages }));
+  await run((await run([])).find(({ type }) => type === "MESSAGES_SNAPSHOT").messages);
+  expect([await said(ann), (await ann.get("/sessions/s")).text]).toEqual([["a"], "Recovered."]);
+});

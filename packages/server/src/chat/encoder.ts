@@ -10,7 +10,7 @@ import { callOf, LEFT_OPEN, outputChunk, replyId } from "./parts.js";
 import { progressWriter } from "./progress.js";
 
 export interface ChatEncoder extends Encoder {
-  /** Goes on in a message that the client has, with these calls. */
+  /** Goes on in a message that the client has, with these open calls. */
   continueMessage(toolCallIds: readonly string[]): void;
   /** Sends a stored message from its beginning, and goes on in it. */
   replay(reply: Reply): void;

@@ -82,9 +82,10 @@ function replyParts({ steps, requests }: Reply, lacking?: ToolOutput): UIPart[] 
   return [...said, waiting].flatMap((parts): UIPart[] => (parts.length > 0 ? [{ type: "step-start" }, ...parts] : []));
 }
 
-/** `mark` is the lead's last. */
+/** `mark` is the lead's last, from before the exchanges were read. */
 export function uiMessagesOf(exchanges: readonly Exchange[], mark: Entry): UIMessage[] {
-  const ended = mark.type === "run-end" && !isUnfinished(mark) && mark.status !== "waiting" ? mark.status : undefined;
+  const isOver = mark.type === "run-end" && !isUnfinished(mark) && mark.seq > (exchanges.at(-1)?.seq ?? 0);
+  const ended = isOver && mark.status !== "waiting" ? mark.status : undefined;
   return exchanges.flatMap(({ seq, content, reply }, index): UIMessage[] => {
     const asked: UIMessage = { id: userMessageId(seq), role: "user", parts: content.map(userPart) };
     const parts = replyParts(reply, ended && LEFT_OPEN);

@@ -48,6 +48,7 @@ const ASSISTANT_MESSAGE = z.object({
     z.object({
       toolCallId: z.string().optional(),
       state: z.string().optional(),
+      preliminary: z.boolean().optional(),
       approval: z
         .object({ id: z.string(), approved: z.boolean().optional(), reason: ANSWER_TEXT.optional() })
         .optional(),
@@ -133,7 +134,8 @@ function answer(call: Call, key: SessionKey, message: unknown): Promise<Response
   return respond(call, CHAT, async (encoder, stream) => {
     const after = await lastSeq(call, key);
     await recordAnswers(call.runtime, call.user, key, answers);
-    encoder.continueMessage(parts.flatMap(({ toolCallId }) => toolCallId ?? []));
+    const open = parts.filter(({ state, preliminary }) => preliminary || !state?.startsWith("output-"));
+    encoder.continueMessage(open.flatMap(({ toolCallId }) => toolCallId ?? []));
     return { result: followTurn(call, key, { after, onEvent: encoder.event, stream }) };
   });
 }
