@@ -49,26 +49,32 @@ refuse_adding_or_emptying_submodule() {
   case $word in add|deinit) config=$(ask rev-parse --git-path config) || return;; *) return;; esac
   (cd "$place" && [ -w "$config" ]) || refuse "the repository's config"
 }
-# Git puts its own folder first on the PATH of a shell alias, whose git commands would then pass this script by.
+# Git puts its own folder first on the PATH of a shell alias or a git-NAME program, whose git would then not be this one.
 run_shell_alias() {
   left=$count; export CONVOKE_GIT_FOLDER="$inputs/bin"
   for word; do
     [ "$left" = "$count" ] && set --; left=$((left - 1))
-    [ "$left" = 0 ] && set -- "$@" -c "alias.$word=!PATH=\\$CONVOKE_GIT_FOLDER:\\$PATH; \${alias#!}"
+    [ "$left" = 0 ] && set -- "$@" -c "alias.$verb=!PATH=\\$CONVOKE_GIT_FOLDER:\\$PATH; \${meaning#!}"
     set -- "$@" "$word"
   done
   exec "$git" "$@"
 }
+run_program() { shift; PATH=$PATH:$("$git" --exec-path); exec "git-$verb" "$@"; }
 may_move() {
   case $verb in
     checkout|switch|merge|rebase|pull|stash|reset|restore|cherry-pick|revert|am|apply|bisect|read-tree|checkout-index|sparse-checkout|submodule|worktree|mv) ;;
     *) false;;
   esac
 }
+for _ in 1 2 3 4 5 6 7 8; do
+  case $verb in status|diff|log|show|add|rev-parse|ls-files|grep|config|"") exec "$git" "$@";; branch|commit) break;; esac
+  ! may_move && meaning=$(setting_of "alias.$verb" "$@") || break
+  case $meaning in !*/git" "*) ;; !*) run_shell_alias "$@";; esac
+  verb=\${meaning%% *}; alias=\${meaning#"$verb"}$alias
+done
 may_move || case $verb in
-  status|diff|log|show|add|rev-parse|ls-files|grep|config|"") exec "$git" "$@";;
   branch)
-    case " $* " in *" -"[mMcC]" "*|*" --move "*|*" --copy "*) ;; *) exec "$git" "$@";; esac
+    case "$alias $* " in *" -"[mMcC]" "*|*" --move "*|*" --copy "*) ;; *) exec "$git" "$@";; esac
     # Git renames the branch, and then fails to rename its section in the read-only config, even if there is none.
     { errors=$(LC_ALL=C "$git" "$@" 2>&1 >&3); code=$?; } 3>&1
     case $errors in *", but update of config-file failed"*) errors=\${errors%fatal:*}; code=0;; esac
@@ -78,10 +84,10 @@ may_move || case $verb in
   commit) hook=$(ask rev-parse --git-path hooks/pre-commit)
     case $hook in /*) ;; *) hook=$place/$hook;; esac
     [ -x "$hook" ] || exec "$git" "$@";;
-  *) alias=$(setting_of "alias.$verb" "$@") || exec "$git" "$@"
-    case $alias in !*) run_shell_alias "$@";; esac
-    verb=\${alias%% *}; alias=\${alias#"$verb"}
-    case $verb in commit|-*|*[!a-z-]*) ;; *) may_move || (setting_of "alias.$verb" "$@" >/dev/null) || exec "$git" "$@";; esac;;
+  # An alias that starts with an option, a quote or a path may do anything.
+  -*|*[!A-Za-z0-9_-]*) ;;
+  *) case $(command -v "git-$verb") in ""|*/git-core/*) exec "$git" "$@";; esac
+    [ "$count$alias" = 1 ] && run_program "$@";;
 esac
 if [ "$verb" = mv ]; then [ -z "$has_submodules" ] || refuse_moving_submodule "$@"; exec "$git" "$@"; fi
 [ "$verb" = submodule ] && refuse_adding_or_emptying_submodule "$@"

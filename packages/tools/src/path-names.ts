@@ -10,7 +10,7 @@ const KEY_FILES = [
   String.raw`[._]netrc|kubeconfig|\.ssh|\.aws|\.azure|\.gnupg|\.kube|\.docker\/config\.json|\.config\/(?:git|gh|gcloud)`,
   String.raw`(?:[^/]*[._-])?(?:credentials|secrets?)\.(?:json|ya?ml|toml)|\.cargo\/credentials|\.secrets`,
   // Among translations, it holds the words of a log-in page.
-  String.raw`(?<!(?:^|/)(?:locales?|langs?|i18n|translations|messages)/(?:[^/]+/){0,2})auth\.json`,
+  String.raw`(?<!(?:^|/)(?:locales?|langs?|i18n|translations|messages)/[a-z]{2}(?:[_-][a-z]{2,4})?/)auth\.json`,
   String.raw`(?:client[_-]secret|service[_-]?account)[^/]*\.json`,
 ];
 const KEY_FILE = new RegExp(

@@ -233,8 +233,9 @@ test("a translation and a reformatted file are open, and a file that git is only
   writeFileSync(join(root, "secrets.json"), '{\n  "password": "test"\n}\n');
   writeFileSync(join(root, ".env"), "DB=root:hunter@tcp(db)/app\n");
   git(root, "add -N .env");
-  const names = ["secrets.json", ".env", "public/locales/en/auth.json", "lang/auth.json", "auth.json", "php/auth.json"];
-  expect(names.filter((await pathPolicy(root)).isSecret)).toEqual([".env", "auth.json", "php/auth.json"]);
+  const secret = [".env", "auth.json", "services/messages/auth.json", "i18n/.codex/auth.json", "lang/php/auth.json"];
+  const names = ["secrets.json", "public/locales/en/auth.json", "lang/pt-BR/auth.json", ...secret];
+  expect(names.filter((await pathPolicy(root)).isSecret)).toEqual(secret);
 });
 
 test("a committed test key stays open through a move and an unfinished merge", async () => {

@@ -36,7 +36,7 @@ export const isVenv = (folder: string): boolean => existsSync(join(folder, "pyve
 /** For a package of a workspace, npm and Yarn keep their record in a `node_modules` above it. */
 function isListedAbove(root: string, holder: string): boolean {
   const steps = holder.split("/");
-  return steps.slice(2).some((_, depth) =>
+  return steps.slice(1).some((_, depth) =>
     INSTALL_MARKS.some((mark) => {
       const record = join(root, ...steps.slice(0, depth), "node_modules", mark);
       return isFile(record) && readFileSync(record, "utf8").includes(`"${steps.slice(depth).join("/")}`);

@@ -129,21 +129,25 @@ test.skipIf(!hasPython && !process.env.CI)("needs python3: a .venv works, with t
   expect(git("diff", "--name-only", "HEAD", branches()[0])).toBe("src/mine.py");
 });
 
-test("what npm installs in a package of a workspace is no work", async () => {
-  const needing = (name, version, more = {}) =>
-    JSON.stringify({ name, version: "1.0.0", dependencies: { dep: `file:${version}.tgz` }, ...more });
-  const { turn, jobs, root, roots, outer } = project({ ".gitignore": "/node_modules\n" });
-  for (const version of ["1.0.0", "2.0.0"]) {
-    put(outer, { "package/package.json": JSON.stringify({ name: "dep", version }) });
-    run(outer, `tar czf ${version}.tgz package`);
-  }
-  jobs.kid = (here) => {
-    put(here, { "package.json": needing("top", `${outer}/1.0.0`, { workspaces: ["packages/a"] }) });
-    put(here, { "packages/a/package.json": needing("a", `${outer}/2.0.0`) });
-    run(here, `npm install --offline --no-package-lock --cache ${outer}/cache && ls packages/a/node_modules/dep`);
-  };
-  await turn(start("kid"));
-  await turn(merge("kid"));
-  expect(Object.keys(filesOf(root)).sort()).toEqual([".gitignore", "package.json", "packages/a/package.json"]);
-  expect(fs.existsSync(roots.kid)).toBe(false);
-}, 60_000);
+test.each(["packages/a", "web"])(
+  "what npm installs in %s of a workspace is no work",
+  async (place) => {
+    const needing = (name, version, more = {}) =>
+      JSON.stringify({ name, version: "1.0.0", dependencies: { dep: `file:${version}.tgz` }, ...more });
+    const { turn, jobs, root, roots, outer } = project({ ".gitignore": "/node_modules\n" });
+    for (const version of ["1.0.0", "2.0.0"]) {
+      put(outer, { "package/package.json": JSON.stringify({ name: "dep", version }) });
+      run(outer, `tar czf ${version}.tgz package`);
+    }
+    jobs.kid = (here) => {
+      put(here, { "package.json": needing("top", `${outer}/1.0.0`, { workspaces: [place] }) });
+      put(here, { [`${place}/package.json`]: needing("a", `${outer}/2.0.0`) });
+      run(here, `npm install --offline --no-package-lock --cache ${outer}/cache && ls ${place}/node_modules/dep`);
+    };
+    await turn(start("kid"));
+    await turn(merge("kid"));
+    expect(Object.keys(filesOf(root)).sort()).toEqual([".gitignore", "package.json", `${place}/package.json`]);
+    expect(fs.existsSync(roots.kid)).toBe(false);
+  },
+  60_000,
+);

@@ -140,7 +140,7 @@ export function gitMoves(open: Open): void {
 
   test("an alias gets its input and arguments, and the git in a shell alias moves the whole tree", async () => {
     const { run, read, git } = twoBranches(open);
-    const aliases = "git -c alias.id=patch-id -c 'alias.say=!cat; echo' -c 'alias.go=!git switch -q'";
+    const aliases = "git -c 'alias.id=!git -C . patch-id' -c 'alias.say=!cat; echo' -c 'alias.go=!git switch -q'";
     const { output } = await run(
       `git show | ${aliases} id | wc -l; echo in | ${aliases} say 'a  b'; ${aliases} go other`,
     );
@@ -148,6 +148,21 @@ export function gitMoves(open: Open): void {
     expect([git("status", "--short"), git("branch", "--show-current")]).toEqual(["", "other"]);
     await run("git -c alias.x='!printf evil > convoke.json' x");
     expect(read("convoke.json")).not.toBe("evil");
+  });
+
+  test.each([
+    "git to-other",
+    "git -C . to-other",
+    "git -c alias.a=b -c alias.b=to-other a",
+    "git -c 'alias.a=-c color.ui=never checkout -q' a other",
+    'git -c "alias.a=!$(which -a git | tail -n 1) checkout -q other" a',
+    "git -c alias.a=b -c 'alias.b=!xargs git switch -q' a <$TMPDIR/name",
+    "git -c alias.br=branch br -m other x; git branch -m x other && git switch -q other",
+  ])("git moves the whole tree through an alias or a program: %s", async (command) => {
+    const { run, git } = twoBranches(open);
+    const program = "printf '#!/bin/sh\\ngit switch -q other' >$TMPDIR/git-to-other; chmod +x $TMPDIR/git-to-other";
+    const { exitCode } = await run(`set -e; ${program}; echo other >$TMPDIR/name; PATH=$PATH:$TMPDIR; ${command}`);
+    expect([exitCode, git("status", "--short"), git("branch", "--show-current")]).toEqual([0, "", "other"]);
   });
 
   test("a command's own earlier commit widens nothing, and brings no hook", async () => {
