@@ -6,12 +6,12 @@ import type { LoopOptions, RetryPolicy } from "./options.js";
 /** If the server asks for a longer wait than this, the run fails, and can be resumed later. */
 const LONGEST_WAIT_MS = 300_000;
 
-/** For each loop, the providers that have given it a reply. */
-const answered = new WeakMap<LoopOptions, Set<string>>();
+/** For each loop, when each provider last gave it a reply. */
+const answered = new WeakMap<LoopOptions, Map<string, number>>();
 const providerOf = (modelId: string): string => modelId.slice(0, modelId.indexOf("/"));
 
 export function noteAnswer({ tree: { options } }: ActiveRun, modelId: string): void {
-  answered.set(options, (answered.get(options) ?? new Set<string>()).add(providerOf(modelId)));
+  answered.set(options, (answered.get(options) ?? new Map<string, number>()).set(providerOf(modelId), Date.now()));
 }
 
 function policyOf({ tree }: ActiveRun): RetryPolicy {
@@ -58,12 +58,20 @@ function hasAnswered({ run, tree }: ActiveRun): boolean {
   return answered.get(tree.options)?.has(provider) ?? false;
 }
 
+/** Whether the provider has replied to another call during this one's last wait and attempt. */
+function answersOthers({ run, tree }: ActiveRun): boolean {
+  const wait = run.entries.at(-2);
+  return wait?.type === "retry" && (answered.get(tree.options)?.get(providerOf(run.model.id)) ?? 0) > wait.at;
+}
+
 /** If the error is an outage that is worth waiting out, tells the user, and returns the time at which the wait ends. */
 export function beginOutage(active: ActiveRun, error: unknown): number | undefined {
   const { outageMs } = policyOf(active);
   if (outageMs <= 0 || !isConvokeError(error, "provider_failed") || !isOutage(error)) return undefined;
   // An address that has never answered is more likely wrong than down, unless a status above 500 says that it is down.
   if (!hasAnswered(active) && (error.status ?? 0) <= 500) return undefined;
+  // Some requests always get a 500, and waiting for them would take the place of calls that can succeed.
+  if (error.status === 500 && answersOthers(active)) return undefined;
   const time = outageMs >= 120_000 ? `${Math.round(outageMs / 60_000)} minutes` : `${outageMs / 1000} s`;
   active.run.warn(
     `${active.run.model.id} is not available. Waiting up to ${time} for it to come back. ${error.message}`,
