@@ -83,7 +83,11 @@ export function withTurnFlags(command: Command): Command {
     .option("--trust", "trust what in the workspace starts a program, names a host or loosens a rule")
     .option("-y, --yes", "approve tool calls; this lifts no denial and grants no trust")
     .option("--max-depth <n>", "how deep agents may nest (default: 3)", wholeNumber(0))
-    .option("--max-agents <n>", "agents started in one turn (default: 200, or 1000 for a script)", wholeNumber(0))
+    .option(
+      "--max-agents <n>",
+      "agents started in one turn (default: 200, 1000 for a script, 10 million for a map)",
+      wholeNumber(0),
+    )
     .option("--max-concurrency <n>", "model calls at once (default: 32, or 2 on a local model)", wholeNumber(1))
     .option("--max-turns <n>", "model calls of each agent (default: 100, and 1000 for the lead)", wholeNumber(1))
     .option("--max-tokens <n>", "tokens in one turn, input and cached ones too", wholeNumber(1))

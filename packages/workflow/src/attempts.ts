@@ -9,6 +9,8 @@ export interface Attempt {
   /** Each attempt at a call is a child of its own. They count from 0. */
   readonly attempt: number;
   readonly end: End;
+  /** How the provider failed the call in an earlier execution. */
+  readonly failedBefore?: End["failure"];
 }
 
 export async function lastEndOf({ journal }: Run, runId: string): Promise<End | undefined> {
@@ -33,11 +35,12 @@ export async function attemptCall(
   first: number,
   { callId, since, progress }: AttemptOptions,
 ): Promise<Attempt> {
-  for (let attempt = first; ; ) {
+  for (let attempt = first, failedBefore: End["failure"]; ; ) {
     const child = await run.spawn({ ...request, callId, key: `${key}/${attempt}` });
     await progress.underWay(child.id, child.done);
     const end = (await lastEndOf(run, child.id)) as End;
-    if (end.status === "completed" || end.seq > since) return { attempt, end };
+    if (end.status === "completed" || end.seq > since) return { attempt, end, failedBefore };
+    failedBefore = end.failure ?? failedBefore;
     if (!isWorthGoingOn(end)) attempt += 1;
     else
       await run.inbox.post(child.id, `retry-${end.seq}`, notice("resumed", "You were stopped. Go on with your task."));

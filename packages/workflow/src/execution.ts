@@ -37,6 +37,7 @@ export async function execute<Output>(
   const repeats = compactMap();
   const report: Pick<Report, "lost" | "unmerged"> = { lost: [], unmerged: [] };
   const pending = new Set<Pending>();
+  const inGit = new Set<string>();
   /** The calls that the code is waiting for, and those among them whose agents wait for a person, for budget or for a batch. */
   const open = new Set<(error: unknown) => void>();
   const paused = new Set<(error: unknown) => void>();
@@ -113,6 +114,7 @@ export async function execute<Output>(
     progress.finish(call.phase, { ...result, completed: status === "completed" });
     if (status !== "completed") report.lost.push({ label, runId, reason });
     else if (branch) report.unmerged.push({ label, runId, branch });
+    if (branch && call.request.agent.workspace === "worktree") inGit.add(branch);
     resolve(result);
     return true;
   }
@@ -122,7 +124,7 @@ export async function execute<Output>(
     try {
       const attempt = await attemptCall(run, call, key, first, { callId: scope, since, progress });
       // Before the next call takes its place.
-      const why = run.signal.aborted ? undefined : stopFor(attempt.end);
+      const why = run.signal.aborted ? undefined : stopFor(attempt);
       for (const request of attempt.end.pending ?? []) pending.add(request);
       if (why) stopWith(why);
       if (why || (run.signal.aborted && attempt.end.status !== "completed")) throw stopping.signal.reason;
@@ -270,7 +272,7 @@ export async function execute<Output>(
     outcome: outcomeOf(output, stop, [...pending], report.lost),
     output,
     lost: report.lost,
-    unmerged: await stillUnmerged(run, report.unmerged, workspace),
+    unmerged: await stillUnmerged(run, report.unmerged, inGit, workspace),
   };
 }
 

@@ -36,6 +36,8 @@ export interface CallResult {
   readonly status: RunStatus;
   /** Of a completed call: its text, or the value that fits its schema. */
   readonly output?: unknown;
+  /** The text from which `output` was read. */
+  readonly answer?: string;
   readonly reason?: string;
   /** Its own and that of all below it. */
   readonly usage: Usage;

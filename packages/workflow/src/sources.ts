@@ -1,5 +1,7 @@
 // Workflows that are plain data, so that a session can store them and any process can resume them.
+import { relative, resolve } from "node:path";
 import { ConvokeError } from "@convoke/core";
+import { isInside } from "@convoke/core/files";
 import type { AgentFor } from "./call.js";
 import type { MapContext, MapOptions } from "./map/plan.js";
 import type { Plan } from "./plan.js";
@@ -23,6 +25,17 @@ export interface SourceContext {
   readonly agentFor: AgentFor;
 }
 
+/** A path in the workspace is stored from there, so that a copy of the project resumes with its own files. */
+function stored(path: string, workspace?: string): string {
+  return workspace !== undefined && isInside(workspace, path) ? relative(workspace, path) : path;
+}
+
+/** A stored source, with its paths in this workspace. */
+export function located(source: WorkflowSource, workspace = "."): WorkflowSource {
+  if ("script" in source) return { ...source, script: resolve(workspace, source.script) };
+  return { map: { ...source.map, cwd: resolve(workspace, source.map.cwd ?? "") } };
+}
+
 /** Reads and checks all that a plan needs, before any call. Gives the source as it is to be stored. */
 export async function planOf(
   source: WorkflowSource,
@@ -30,8 +43,9 @@ export async function planOf(
 ): Promise<{ readonly plan: Plan; readonly source: WorkflowSource }> {
   const { map, script: which, args } = { ...source } as Partial<ScriptSource & MapSource>;
   if (map) {
-    const options = { ...map, cwd: map.cwd ?? process.cwd() };
-    return { plan: await (await import("./map/plan.js")).mapPlan(options, context), source: { map: options } };
+    const cwd = resolve(map.cwd ?? "");
+    const plan = await (await import("./map/plan.js")).mapPlan({ ...map, cwd }, context);
+    return { plan, source: { map: { ...map, cwd: stored(cwd, context.workspace) } } };
   }
   if (typeof which !== "string") {
     throw new ConvokeError("invalid_input", "A workflow is a function, { script } or { map }.");
@@ -40,5 +54,5 @@ export async function planOf(
   const { innerScript, scriptNamed, scriptPlan } = await import("./script/index.js");
   const script = scriptNamed(which, workspace);
   const plan = scriptPlan(script, { args, agentFor, load: (inner) => innerScript(inner, workspace, script.path) });
-  return { plan, source: { script: script.path, args } };
+  return { plan, source: { script: stored(script.path, workspace), args } };
 }

@@ -20,7 +20,7 @@ import { codePlan, type Workflow } from "./code.js";
 import type { MapSummary } from "./map/plan.js";
 import type { MapRow } from "./map/rows.js";
 import { MAX_AGENTS_OF_SCRIPT, type Plan, type Report } from "./plan.js";
-import { type MapSource, planOf, type SourceContext, type WorkflowSource } from "./sources.js";
+import { located, type MapSource, planOf, type SourceContext, type WorkflowSource } from "./sources.js";
 import { describeReport } from "./verdicts.js";
 
 const WORKFLOW = "workflow";
@@ -177,7 +177,7 @@ export function workflows(given: WorkflowsOptions): Workflows {
           // A completed workflow runs again as a new turn, which would otherwise fall back to the full price.
           const latest = await lastOfLead(inSession, ["turn-start", "run-resume"]);
           const tier = latest && "settings" in latest ? latest.settings?.options?.tier : undefined;
-          return workflow(last.source, { ...inSession, tier: Object(choices).tier ?? tier });
+          return workflow(located(last.source, workspace), { ...inSession, tier: Object(choices).tier ?? tier });
         }
         if (last && !last.completed) throw new ConvokeError("invalid_input", IN_CODE);
         return loop.resume(sessionId, choices);

@@ -1,7 +1,7 @@
 // What an agent's end means for its call and for the whole workflow.
 import { isConvokeError, type Outcome, type Pending, type ProviderFailure } from "@convoke/core";
 import { describeOutcome, messageOf, withCommas } from "@convoke/core/helpers";
-import type { End } from "./attempts.js";
+import type { Attempt, End } from "./attempts.js";
 import type { Call } from "./call.js";
 import type { CallResult, LostCall, Report, Stop } from "./plan.js";
 
@@ -16,7 +16,8 @@ export async function resultOf(call: Call, end: End, reused: boolean): Promise<C
   const result = { runId, reused, branch, usage: end.subtreeUsage ?? end.usage };
   if (status !== "completed") return { ...result, status, reason };
   try {
-    return { ...result, status, output: await call.read(text.slice(0, text.length - postscript.length)) };
+    const answer = text.slice(0, text.length - postscript.length);
+    return { ...result, status, answer, output: await call.read(answer) };
   } catch (error) {
     return { ...result, status: "failed", reason: `Its answer does not fit the schema: ${messageOf(error)}` };
   }
@@ -28,12 +29,14 @@ export function tooManyAgents(maxAgents: number): Stop {
 }
 
 /** Gives a function that says whether an agent's end stops the workflow. */
-export function stopWatcher(): (end: End) => Stop | undefined {
+export function stopWatcher(): (attempt: Attempt) => Stop | undefined {
   let failuresInARow = 0;
-  return ({ status, limit, failure, reason = "" }) => {
+  return ({ end: { status, limit, failure, reason = "" }, failedBefore }) => {
     // The turn's budget is spent.
     if (status === "waiting" && limit) return { status, limit, reason };
     if (failure && COMMON_FAILURES.includes(failure)) return { status: "failed", failure, reason };
+    // A resume meets the calls that always fail one after the other, and must get past them.
+    if (failure && failure === failedBefore) return undefined;
     if (failure) failuresInARow += 1;
     else if (status === "completed") failuresInARow = 0;
     if (!failure || failuresInARow < MAX_FAILURES_IN_A_ROW) return undefined;
@@ -51,7 +54,7 @@ function describeLost(lost: readonly LostCall[]): string {
   const named = lost.slice(0, MOST_NAMED).map(({ label, reason }) => `\n  ${label}: ${reason.slice(0, 300)}`);
   const others = lost.length > MOST_NAMED ? `\n  and ${withCommas(lost.length - MOST_NAMED)} more` : "";
   const count = lost.length === 1 ? "1 call" : `${withCommas(lost.length)} calls`;
-  return `${count} did not complete. Running it again tries only these:${named.join("")}${others}`;
+  return `${count} did not complete. A resume tries only these:${named.join("")}${others}`;
 }
 
 function textOfOutput(output: unknown): string {

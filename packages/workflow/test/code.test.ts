@@ -63,7 +63,7 @@ test("a lost agent fails the workflow, whose value is still given, and only it i
   const { runtime, asked } = await setup((task) => (task === "b" && isBroken ? refusing : `did ${task}`));
   const first = await runtime.workflow(each(["a", "b", "c"]), { sessionId });
   expect(first).toMatchObject({ status: "failed", lost: [{ label: "b" }] });
-  expect(first.reason).toContain("1 call did not complete. Running it again tries only these:\n  b: The model refused");
+  expect(first.reason).toContain("1 call did not complete. A resume tries only these:\n  b: The model refused");
   expect(first.output.map(({ status }) => status)).toEqual(["completed", "failed", "completed"]);
   asked();
   isBroken = false;

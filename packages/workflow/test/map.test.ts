@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineTool } from "@convoke/runtime";
 import { parse } from "csv-parse/sync";
@@ -238,4 +238,81 @@ test.for(["o.csv", "o.tsv", "o.json", "o.jsonl"])("a trial does not replace the 
   const [rows] = [read(out), asked()];
   await expect(run(1)).rejects.toThrow("it holds more than the 1 of this trial");
   expect([read(out), asked()]).toEqual([rows, []]);
+});
+
+const numbered = (count) => Array.from({ length: count }, (_, index) => index).join("\n");
+
+test("a resume gets past items that always fail", async () => {
+  const answer = (task) => (Number(task) < 200 && Number(task) % 2 ? { fault: { status: 400 } } : "ok");
+  const { map, write } = await mapping({ "t.txt": numbered(200) }, answer);
+  await map({ input: "t.txt" }, { sessionId });
+  write("t.txt", numbered(400));
+  expect((await map({ input: "t.txt" }, { sessionId })).output).toMatchObject({ rows: 400, completed: 300 });
+});
+
+test("items that always get a 500 are no outage while others get replies", async () => {
+  const answer = (task) => (task === "0" ? { fault: { status: 500 } } : { text: "ok", delayMs: 5 });
+  const retry = { attempts: 2, delayMs: 200, outageMs: 600_000 };
+  const { map } = await mapping({ "t.txt": numbered(20) }, answer, { retry });
+  expect((await map({ input: "t.txt" })).output.completed).toBe(19);
+});
+
+test("numbers in answers keep their value: long integers, and decimals beside semicolons", async () => {
+  const output = { type: "object", properties: { id: { type: "integer" }, share: { type: "number" } } };
+  const answer = () => '{"id":1879234567890123457,"share":-0.125}';
+  const { map, read } = await mapping({ "t.csv": "Body;Sum\na;-1.234,50\n" }, answer);
+  for (const out of ["o.csv", "o.jsonl"]) await map({ input: "t.csv", task: "{Body}", output, out });
+  expect(parse(read("o.csv"), { bom: true, delimiter: ";", columns: true })).toMatchObject([
+    { Sum: "-1.234,50", "output.id": "1879234567890123457", "output.share": "-0,125" },
+  ]);
+  expect(read("o.jsonl")).toContain(`"output":${answer()}`);
+});
+
+test.for([
+  [{ type: "str" }, "$.type must be one of"],
+  [{ type: "object", properties: { a: "integer" } }, "$.properties.a must be a schema"],
+  [{ type: "array", items: { enum: "wish" } }, "$.items.enum must be a list"],
+  [{ $ref: "cat.json" }, "must point into the same file"],
+  [{ name: "tag", schema: { type: "object" } }, "any answer would fit"],
+])("the schema %j is refused before any call", async ([schema, message]) => {
+  const { map, asked } = await mapping({ "t.txt": "a", "s.json": JSON.stringify(schema) });
+  await expect(map({ input: "t.txt", output: "s.json" })).rejects.toThrow(message);
+  expect(asked()).toEqual([]);
+});
+
+test("a resume in a copy of the project takes its edited schema, and writes its own rows", async () => {
+  const files = { "t.txt": "a", "s.json": '{"enum":["bug"]}' };
+  const { map, workspace, store } = await mapping(files, () => '"wish"');
+  expect((await map({ input: "t.txt", output: "s.json", out: "o.jsonl" }, { sessionId })).status).toBe("failed");
+  const copy = await workspaceWith({}, () => '"wish"', { store });
+  cpSync(join(workspace, "t.txt"), join(copy.workspace, "t.txt"));
+  copy.write("s.json", '{"enum":["bug","wish"]}');
+  expect((await copy.runtime.resume(sessionId)).status).toBe("completed");
+  const statuses = [workspace, copy.workspace].map((root) => JSON.parse(readFileSync(join(root, "o.jsonl"))).status);
+  expect(statuses).toEqual(["failed", "completed"]);
+});
+
+test("rows are not written over a person's corrections, a file saved meanwhile, or more answers", async () => {
+  let meanwhile = (_task) => {};
+  const { map, read, write, runtime } = await mapping({ "t.txt": numbered(9) }, (task) => meanwhile(task) ?? "bug");
+  await map({ input: "t.txt", out: "o.csv" }, { sessionId });
+  const whole = read("o.csv");
+  const stop = new AbortController();
+  meanwhile = (task) => void (task === "3" && stop.abort());
+  const stopped = await map({ input: "t.txt", out: "o.csv" }, { signal: stop.signal, limits: { maxConcurrency: 1 } });
+  expect([stopped.rows[0].status, read("o.csv")]).toEqual(["completed", whole]);
+
+  write("o.csv", whole.replace("bug", "wish"));
+  expect((await runtime.resume(sessionId)).reason).toContain("has changed since this session wrote it");
+  meanwhile = () => write("mine.csv", "mine");
+  expect((await map({ input: "t.txt", out: "mine.csv" })).reason).toContain("something that no map wrote");
+  expect([read("o.csv"), read("mine.csv")]).toEqual([whole.replace("bug", "wish"), "mine"]);
+});
+
+test("a map over files takes neither its own rows nor Convoke's records", async () => {
+  const { map } = await mapping({ "a.json": "{}", "agents/main/tasks/s/t.json": "{}" });
+  for (const _ of [1, 2]) {
+    const { rows } = await map({ files: ["**/*.json"], out: "o.json" });
+    expect(rows.map(({ item }) => item.path)).toEqual(["a.json"]);
+  }
 });

@@ -60,6 +60,8 @@ test("merging the branch of a file's agent does not count as a change to that fi
   const map = { agent: "general", files: ["*.js"], isolation: "worktree", cwd: workspace };
   const { unmerged } = await runtime.workflow({ map }, { sessionId });
   for (const { branch } of unmerged) git("merge", "-q", "--no-edit", branch);
+  git("branch", "-d", unmerged[0].branch);
+  expect((await runtime.resume(sessionId)).unmerged).toEqual([]);
   asked();
   edit("b.js", "edited");
   expect((await runtime.resume(sessionId)).unmerged).toMatchObject([{ label: "b.js" }]);

@@ -1,6 +1,4 @@
-import { resolve } from "node:path";
-import { ConvokeError, type JsonSchema } from "@convoke/core";
-import { readTextFile } from "@convoke/core/files";
+import { ConvokeError } from "@convoke/core";
 import { checkId, messageOf, plainLine } from "@convoke/core/helpers";
 import { newSessionId } from "@convoke/runtime";
 import type { WorkflowSource } from "@convoke/workflow";
@@ -45,11 +43,9 @@ export async function map(flags: MapFlags, agent: string, input?: string): Promi
   if (input === undefined && !files) {
     throw new ConvokeError("invalid_input", "Give a file of items, `-` for standard input, or --files with a pattern.");
   }
-  const advice = "It must be a file with a JSON Schema.";
-  const output = schema && jsonOf(`--schema ${schema}`, () => readTextFile(resolve(schema), 1), advice);
   const isolation = worktree ? "worktree" : undefined;
   const code = await start(flags, {
-    map: { agent, input, files, task, out, limit, output: output as JsonSchema, isolation },
+    map: { agent, input, files, task, out, limit, output: schema, isolation },
   });
   if (code !== 0 && input === "-") inform("A resume reads standard input again, so pipe the same items to it.");
   return code;

@@ -12,7 +12,7 @@ const MAX_BRANCHES = 20;
 const MIN_CACHED_TOKENS = 1024;
 
 const WITH_GIT =
-  "`git merge` serves too if you had no uncommitted files. A branch has those in a commit of their own, " +
+  "`git merge` serves too if you had no uncommitted or untracked files. A branch has those in a commit of their own, " +
   "and lacks changes to submodules and LFS files.";
 
 export const isWorkflow = (result: RunResult): result is Result => "lost" in result;

@@ -1,10 +1,13 @@
 // Files of the workspace as items.
 import { globSync, realpathSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { basename, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { ConvokeError } from "@convoke/core";
 import { askGitAsync, blobIdOf, isFile, isInside, nameFrom } from "@convoke/core/files";
 import type { Input } from "./input.js";
+
+/** Convoke writes these as a map runs, and no agent can read them. */
+const RECORDS = /^agents\/[^/]+\/(?:sessions|tasks)\//;
 
 function matchesOf(pattern: string, cwd: string): string[] {
   // A shell may have expanded the pattern, and a name such as `[id].tsx` is then no pattern.
@@ -16,7 +19,7 @@ function matchesOf(pattern: string, cwd: string): string[] {
 }
 
 /** Each item is `{ path }`, from the workspace. Patterns start from `cwd`, and one with a leading `!` takes files out. */
-export function filesInput(patterns: readonly string[], cwd: string, workspace: string): Input {
+export function filesInput(patterns: readonly string[], cwd: string, workspace: string, out?: string): Input {
   const [root, from] = [realpathSync.native(workspace), realpathSync.native(cwd)];
   const paths = new Set<string>();
   for (const pattern of patterns.filter((each) => !each.startsWith("!"))) {
@@ -30,7 +33,11 @@ export function filesInput(patterns: readonly string[], cwd: string, workspace: 
   for (const pattern of patterns.filter((each) => each.startsWith("!"))) {
     for (const path of matchesOf(pattern.slice(1), from)) paths.delete(path);
   }
-  const names = [...paths].map((path) => nameFrom(root, path)).sort();
+  if (out) paths.delete(join(realpathSync.native(dirname(out)), basename(out)));
+  const names = [...paths]
+    .map((path) => nameFrom(root, path))
+    .filter((name) => !RECORDS.test(name))
+    .sort();
   return { columns: ["path"], items: () => names.values().map((path) => ({ value: { path }, place: path })) };
 }
 

@@ -3,14 +3,20 @@ import { messageOf } from "@convoke/core/helpers";
 import { badInput, type Input, linesInput } from "./input.js";
 import { fieldOf, WHOLE } from "./template.js";
 
-const { rawJSON } = JSON as typeof JSON & { rawJSON(text: string): unknown };
+const { rawJSON, isRawJSON } = JSON as typeof JSON & {
+  rawJSON(text: string): unknown;
+  isRawJSON(value: unknown): boolean;
+};
 const LONG_NUMBER = /[\d.]{16}/;
 
+/** Whether a value is a number whose digits `parseJson` has kept. */
+export const isLongNumber = (value: unknown): boolean => isRawJSON(value);
+
 /** A long number keeps its digits, since an id of 19 of them would else be rounded. */
-function parseJson(text: string): unknown {
-  if (!LONG_NUMBER.test(text)) return JSON.parse(text);
+export function parseJson(text: string, long = LONG_NUMBER): unknown {
+  if (!long.test(text)) return JSON.parse(text);
   return JSON.parse(text, (_key, value, { source = "" }: { source?: string } = {}) =>
-    typeof value === "number" && LONG_NUMBER.test(source) && String(value) !== source ? rawJSON(source) : value,
+    typeof value === "number" && long.test(source) && String(value) !== source ? rawJSON(source) : value,
   );
 }
 

@@ -7,8 +7,11 @@ import type { AgentFor } from "../call.js";
 import { type Execution, MAX_AGENTS_OF_CODE, type Plan, type WorkflowStopped } from "../plan.js";
 import { filesInput, versionOf } from "./files.js";
 import { badInput, type Input, type Item } from "./input.js";
+import { parseJson } from "./json.js";
+import { checkOut } from "./out.js";
 import { readInput, STANDARD_INPUT } from "./read.js";
-import { checkOut, type MapRow, openRows } from "./rows.js";
+import { type MapRow, openRows } from "./rows.js";
+import { schemaOf } from "./schema.js";
 import { fieldOf, fieldsOf, fill } from "./template.js";
 
 export interface MapOptions {
@@ -24,8 +27,8 @@ export interface MapOptions {
   readonly out?: string;
   /** Does only the first so many items, and projects the cost of all from them. */
   readonly limit?: number;
-  /** A JSON Schema for each answer. Default: the agent's own. */
-  readonly output?: JsonSchema;
+  /** A JSON Schema for each answer, or the path of one. Default: the agent's own. */
+  readonly output?: JsonSchema | string;
   readonly isolation?: "worktree";
   /** The folder that relative paths start from. Default: the current one. */
   readonly cwd?: string;
@@ -53,6 +56,9 @@ const MAX_ROWS_AHEAD = 5000;
 
 /** So many agents with a folder of their own may wait for a wave. */
 const MAX_FOLDERS = 256;
+
+/** An id in an answer, which a number of JavaScript would round. */
+const LONG_INTEGER = /(?<![.\d])\d{16}/;
 
 const SHARED_CHECKS =
   "The agents share one folder, so each one's checks also see the others' unfinished work. " +
@@ -93,7 +99,7 @@ export async function mapPlan(
   options: MapOptions & { readonly cwd: string },
   { workspace, agentFor, onRow }: MapContext,
 ): Promise<Plan<MapSummary>> {
-  const { agent, files, limit, output, isolation, cwd } = options;
+  const { agent, files, limit, isolation, cwd } = options;
   if ((options.input === undefined) === (files === undefined))
     throw invalid("A map takes a file of items, or --files.");
   if (files && workspace === undefined) throw invalid("A map over files needs a workspace.");
@@ -101,9 +107,10 @@ export async function mapPlan(
   const path = options.input === STANDARD_INPUT ? STANDARD_INPUT : options.input && resolve(cwd, options.input);
   const out = options.out === undefined ? undefined : resolve(cwd, options.out);
   if (out) checkOut(out, path, limit);
+  const output = options.output === undefined ? undefined : schemaOf(options.output, cwd);
   const task = options.task ?? (files ? "{path}" : "{item}");
   const input = files
-    ? { ...filesInput(files, cwd, workspace as string), name: "--files" }
+    ? { ...filesInput(files, cwd, workspace as string, out), name: "--files" }
     : readInput(path as string, fieldsOf(task));
   if (!files && input.columns && options.task === undefined) {
     const columns = input.columns.slice(0, 40).map((name) => `{${name}}`);
@@ -120,7 +127,7 @@ export async function mapPlan(
       execution.run.warn(SHARED_CHECKS);
     }
     const writer = out
-      ? openRows(out, { ...input, outputFields: fieldsOfOutput(spec, output), hasBranches })
+      ? await openRows(execution.run, out, { ...input, outputFields: fieldsOfOutput(spec, output), hasBranches })
       : undefined;
     const begin = execution.expect(rows);
     let [completed, tokens, cost] = [0, 0, 0 as number | undefined];
@@ -130,13 +137,15 @@ export async function mapPlan(
       try {
         begin();
         const result = await execution.agent(fill(task, item), { agent, label: place, output, isolation, version });
-        const { status, reason, branch, usage } = result;
+        const { status, answer = "", reason, branch, usage } = result;
         if (status === "completed") {
           completed += 1;
           tokens += totalTokens(usage);
           cost = cost === undefined || usage.cost === undefined ? undefined : cost + usage.cost;
         }
-        return { index, item, status, output: result.output ?? null, reason, branch };
+        const isRounded = result.output !== answer && LONG_INTEGER.test(answer);
+        const value = isRounded ? parseJson(answer, LONG_INTEGER) : result.output;
+        return { index, item, status, output: value ?? null, reason, branch };
       } catch (error) {
         const { status, message } = error as WorkflowStopped;
         return { index, item, status, output: null, reason: message };
@@ -153,10 +162,12 @@ export async function mapPlan(
       writer?.write(row);
       await onRow?.(row, { out });
     }
-    const isWritten = await writer?.close();
+    const isWritten = await writer?.close(execution.signal.aborted);
     // A scheduled job that looks at its batch would else be warned each time, though nothing has gone wrong.
     if (isWritten === false && !isWaiting)
-      execution.run.warn(`No item completed, so ${options.out} keeps its earlier rows.`);
+      execution.run.warn(
+        `${completed ? "It stopped with fewer answers" : "No item completed"}, so ${options.out} keeps its earlier rows.`,
+      );
     const scale = items / completed;
     const projected = { tokens: Math.round(tokens * scale), cost: cost === undefined ? undefined : cost * scale };
     return {

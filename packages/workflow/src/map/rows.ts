@@ -5,8 +5,6 @@ import {
   createReadStream,
   createWriteStream,
   openSync,
-  readFileSync,
-  readSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -14,11 +12,14 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, extname, join } from "node:path";
+import { extname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { ConvokeError, type RunStatus } from "@convoke/core";
+import { isConvokeError, type Run, type RunStatus } from "@convoke/core";
+import { messageOf } from "@convoke/core/helpers";
 import { stringify } from "csv-stringify/sync";
 import type { Input } from "./input.js";
+import { isLongNumber } from "./json.js";
+import { checkOut, checkUnedited, completedIn, noteWritten, refuseOut } from "./out.js";
 import { fieldOf, textOfValue } from "./template.js";
 
 export interface MapRow {
@@ -35,8 +36,8 @@ export interface MapRow {
 
 export interface RowWriter {
   write(row: MapRow): void;
-  /** Returns false if no row has a result, and the file holds earlier rows, which then stay. */
-  close(): Promise<boolean>;
+  /** Returns false if earlier rows stay in the file: no new one has a result, or the map stopped with fewer results. */
+  close(hasStopped: boolean): Promise<boolean>;
 }
 
 interface Format {
@@ -61,10 +62,13 @@ const FLUSH_CHARACTERS = 64 * 1024;
 
 function tableFormat(delimiter: string, { columns, outputFields, hasBranches }: Shape): Format {
   function cell(value: unknown): string | number {
-    if (typeof value === "number") return value;
+    if (typeof value === "number" && (delimiter !== ";" || Number.isInteger(value))) return value;
+    // Semicolons go with a decimal comma, and such a spreadsheet would read 0.125 as 125.
+    if (typeof value === "number" || isLongNumber(value))
+      return delimiter === ";" ? textOfValue(value).replace(".", ",") : textOfValue(value);
     const text = textOfValue(value).replace(INNER_FORMULA, "$&'");
     // A spreadsheet may skip leading space before it looks for a formula. A negative number is none.
-    return /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !/^-\d+([.,]\d+)?$/.test(text) ? `'${text}` : text;
+    return /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !/^-\d[\d.,]*$/.test(text) ? `'${text}` : text;
   }
   const line = (cells: readonly unknown[]): string =>
     stringify([cells.map(cell)], { delimiter, record_delimiter: "windows", quoted_string: true, quoted_empty: false });
@@ -105,75 +109,55 @@ function formatOf(path: string, shape: Shape): Format {
   return { opening: "[", closing: "\n]\n", line: (row, isFirst) => `${isFirst ? "" : ","}\n${JSON.stringify(row)}` };
 }
 
-/** How each format begins. */
-const OUR_OPENING = /^(?:\[\n)?\{"index":0,"item":|^\ufeff"index"[,;\t].*"status"[,;\t]"output"/s;
-
-/** Whether writing there loses nothing but the rows of an earlier map. */
-function isFree(path: string): boolean {
-  const status = statSync(path, { throwIfNoEntry: false });
-  if (!status?.isFile() || status.size === 0) return !status || status.isFile();
-  const [file, head] = [openSync(path, "r"), Buffer.alloc(FLUSH_CHARACTERS)];
-  const size = readSync(file, head);
-  closeSync(file);
-  return OUR_OPENING.test(head.toString("utf8", 0, size));
-}
-
-/** Whether an earlier map wrote a row with this index, in any of the formats. */
-function hasRow(path: string, index: number): boolean {
-  const bytes = readFileSync(path);
-  return [`\n{"index":${index},`, ...[...",;\t"].map((mark) => `\r\n${index}${mark}`)].some((row) =>
-    bytes.includes(row),
-  );
-}
-
-/** Throws if the rows could not be written there, or would take the place of anything but earlier rows. */
-export function checkOut(path: string, input: string | undefined, limit?: number): void {
-  const refuse = (why: string): Error => new ConvokeError("invalid_input", `The rows cannot go to ${path}: ${why}.`);
-  const [status, read] = [path, input].map((each) => (each ? statSync(each, { throwIfNoEntry: false }) : undefined));
-  if (/^\.(xls[xmb]?|ods)$/i.test(extname(path))) throw refuse("use .csv, .tsv, .json or .jsonl");
-  if (!statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) throw refuse("its folder does not exist");
-  if (status && !status.isFile()) throw refuse("it is not a regular file");
-  if (status && status.ino === read?.ino && status.dev === read.dev) throw refuse("it holds the items");
-  if (!isFree(path)) throw refuse("it holds something that no map wrote. Remove it, or choose another name");
-  if (status && limit && hasRow(path, limit))
-    throw refuse(`it holds more than the ${limit} of this trial. Remove it, or choose another name`);
-}
-
-export function openRows(given: string, shape: Shape): RowWriter {
+export async function openRows(run: Run, given: string, shape: Shape): Promise<RowWriter> {
+  await checkUnedited(run, given);
   const { opening, line, closing } = formatOf(given, shape);
   // Outside the workspace, where a worktree would take it for the user's file, and with no name that a crash could leave.
   const temporary = join(tmpdir(), `convoke-rows-${randomUUID()}`);
   const file = openSync(temporary, "wx+", 0o600);
   rmSync(temporary);
-  let [unwritten, isFirst, hasResults] = [opening, true, false];
+  let [unwritten, isFirst, completed] = [opening, true, 0];
 
   function flush(): void {
-    writeFileSync(file, unwritten);
+    try {
+      writeFileSync(file, unwritten);
+    } catch (error) {
+      throw refuseOut(given, `they cannot be gathered in ${tmpdir()} (${messageOf(error)})`, error);
+    }
     unwritten = "";
   }
   return {
     write(row) {
       unwritten += line(row, isFirst);
       isFirst = false;
-      hasResults ||= row.status === "completed";
+      if (row.status === "completed") completed += 1;
       if (unwritten.length > FLUSH_CHARACTERS) flush();
     },
-    async close() {
+    async close(hasStopped) {
       unwritten += closing;
       flush();
       const before = statSync(given, { throwIfNoEntry: false });
-      if (before?.size && !hasResults) {
+      if (before?.size && (completed === 0 || (hasStopped && completed < completedIn(given)))) {
         closeSync(file);
         return false;
       }
       const path = before ? realpathSync.native(given) : given;
       const beside = `${path}.${randomUUID().slice(0, 8)}.tmp`;
-      await pipeline(
-        createReadStream("", { fd: file, start: 0 }),
-        createWriteStream(beside, { flags: "wx", mode: before?.mode }),
-      );
-      renameSync(beside, path);
-      return true;
+      try {
+        await pipeline(
+          createReadStream("", { fd: file, start: 0 }),
+          createWriteStream(beside, { flags: "wx", mode: before?.mode }),
+        );
+        // A map may run for hours, in which a person may have saved something there.
+        checkOut(given);
+        await checkUnedited(run, given);
+        await noteWritten(run, given, beside);
+        renameSync(beside, path);
+        return true;
+      } catch (error) {
+        rmSync(beside, { force: true });
+        throw isConvokeError(error) ? error : refuseOut(given, messageOf(error), error);
+      }
     },
   };
 }

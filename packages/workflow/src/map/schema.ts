@@ -1,0 +1,48 @@
+// A map's JSON Schema, checked before any call: a slip in it would else be paid for with every item.
+import { resolve } from "node:path";
+import type { JsonSchema } from "@convoke/core";
+import { readTextFile } from "@convoke/core/files";
+import { messageOf } from "@convoke/core/helpers";
+import { badInput } from "./input.js";
+
+const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
+const LISTS = ["enum", "required", "anyOf", "oneOf", "allOf", "prefixItems"];
+const HOLD_ONE = ["items", "additionalProperties", "not", "if", "then", "else"];
+const HOLD_SEVERAL = ["properties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems"];
+const SAY_SOMETHING = ["type", "enum", "const", "$ref", "properties", "items", "anyOf", "oneOf", "allOf"];
+
+function* faultsOf(schema: unknown, at: string): Generator<string> {
+  if (typeof schema === "boolean") return;
+  if (typeof schema !== "object" || schema === null) {
+    yield `${at} must be a schema, such as { "type": "string" }`;
+    return;
+  }
+  const given = schema as Record<string, unknown>;
+  const types = [given.type ?? []].flat();
+  if (types.some((type) => !TYPES.includes(type as string))) yield `${at}.type must be one of ${TYPES.join(", ")}`;
+  for (const key of LISTS) if (key in given && !Array.isArray(given[key])) yield `${at}.${key} must be a list`;
+  if ("$ref" in given && !String(given.$ref).startsWith("#")) yield `${at}.$ref must point into the same file, with #`;
+  for (const key of HOLD_ONE) if (key in given) yield* faultsOf(given[key], `${at}.${key}`);
+  for (const key of HOLD_SEVERAL) {
+    for (const [name, inner] of Object.entries(given[key] ?? {})) yield* faultsOf(inner, `${at}.${key}.${name}`);
+  }
+}
+
+function readJson(path: string, name: string): JsonSchema {
+  try {
+    return JSON.parse(readTextFile(path, 1));
+  } catch (cause) {
+    throw badInput(name, `${messageOf(cause)}. It must be a file with a JSON Schema.`, cause);
+  }
+}
+
+/** A path is read at each run, so a resume takes an edit. */
+export function schemaOf(given: JsonSchema | string, cwd: string): JsonSchema {
+  const name = typeof given === "string" ? `--schema ${given}` : "The map's schema";
+  const schema = typeof given === "string" ? readJson(resolve(cwd, given), name) : given;
+  if ("~standard" in Object(schema)) return schema;
+  const [fault] = faultsOf(schema, "$");
+  if (fault) throw badInput(name, `${fault}.`);
+  if (SAY_SOMETHING.some((key) => key in Object(schema))) return schema;
+  throw badInput(name, 'it has no "type", so any answer would fit. Give the schema itself, with nothing around it.');
+}
