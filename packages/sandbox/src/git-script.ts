@@ -1,6 +1,9 @@
 // The shell script that stands in for git in a sandbox. git-wrapper.ts defines the variables and functions that it
 // lacks.
 export const GIT_SCRIPT = `
+# Git has started this script in place of a program of that name: see run_program.
+case \${0##*/} in git-*) PATH=$CONVOKE_PATH\${GIT_EXEC_PATH:+:$GIT_EXEC_PATH}; exec "\${0##*/}" "$@";; esac
+
 git=; rest=$PATH:
 while [ -z "$git" ] && [ -n "$rest" ]; do
   folder=\${rest%%:*}; rest=\${rest#*:}
@@ -59,7 +62,11 @@ run_shell_alias() {
   done
   exec "$git" "$@"
 }
-run_program() { shift; PATH=$PATH:$("$git" --exec-path); exec "git-$verb" "$@"; }
+run_program() {
+  links=\${TMPDIR:-/tmp}/.git-programs/$inputs
+  { mkdir -p "$links" && ln -s "$inputs/bin/git" "$links/git-$verb"; } 2>/dev/null
+  CONVOKE_PATH=$PATH PATH=$links:$PATH exec "$git" "$@"
+}
 may_move() {
   case $verb in
     checkout|switch|merge|rebase|pull|stash|reset|restore|cherry-pick|revert|am|apply|bisect|read-tree|checkout-index|sparse-checkout|submodule|worktree|mv) ;;
@@ -86,8 +93,8 @@ may_move || case $verb in
     [ -x "$hook" ] || exec "$git" "$@";;
   # An alias that starts with an option, a quote or a path may do anything.
   -*|*[!A-Za-z0-9_-]*) ;;
-  *) case $(command -v "git-$verb") in ""|*/git-core/*) exec "$git" "$@";; esac
-    [ "$count$alias" = 1 ] && run_program "$@";;
+  # git-subtree insists on git's own folder at the start of the PATH.
+  *) case $(command -v "git-$verb") in ""|*/git-core/*|*/git-subtree) exec "$git" "$@";; *) run_program "$@";; esac;;
 esac
 if [ "$verb" = mv ]; then [ -z "$has_submodules" ] || refuse_moving_submodule "$@"; exec "$git" "$@"; fi
 [ "$verb" = submodule ] && refuse_adding_or_emptying_submodule "$@"

@@ -165,6 +165,14 @@ export function gitMoves(open: Open): void {
     expect([exitCode, git("status", "--short"), git("branch", "--show-current")]).toEqual([0, "", "other"]);
   });
 
+  test("a git-NAME program gets its input under git's options, and takes the place of no built-in", async () => {
+    const { run, git } = twoBranches(open);
+    const programs = "cd $TMPDIR; printf '#!/bin/sh\\ncat' | tee git-say >git-tag; chmod +x git-*; cd - >/dev/null";
+    const calls = "echo a | git say; echo b | git -C . say; echo c | git -c alias.s=say s; git tag v1";
+    expect((await run(`${programs}; PATH=$PATH:$TMPDIR; ${calls}`)).output).toBe("a\nb\nc\n");
+    expect(git("tag")).toBe("v1");
+  });
+
   test("a command's own earlier commit widens nothing, and brings no hook", async () => {
     for (const name of ["convoke.json", ".husky/pre-commit", ".mcp.json"]) {
       const { run, read, inUse } = twoBranches(open);
