@@ -26,9 +26,10 @@ export async function callModel(
 ): Promise<ReplyWithModel> {
   const { run, tree } = active;
   let sent: ModelCall | undefined;
+  let sentAt = 0;
   async function send(call: ModelCall): Promise<ModelReply> {
     call.signal.throwIfAborted();
-    sent = call;
+    [sent, sentAt] = [call, Date.now()];
     return call.model.generate(call.request, call);
   }
   async function inSlot(call: ModelCall): Promise<ModelReply> {
@@ -70,7 +71,7 @@ export async function callModel(
         inSlot,
       );
       active.partial = "";
-      noteAnswer(active, modelUsed());
+      noteAnswer(active, modelUsed(), sentAt);
       return { ...reply, model: modelUsed() };
     } catch (error) {
       if (run.signal.aborted) throw error;

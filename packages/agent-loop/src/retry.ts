@@ -6,12 +6,13 @@ import type { LoopOptions, RetryPolicy } from "./options.js";
 /** If the server asks for a longer wait than this, the run fails, and can be resumed later. */
 const LONGEST_WAIT_MS = 300_000;
 
-/** For each loop, when each provider last gave it a reply. */
+/** For each loop, the models that have given it a reply, with the latest time at which such a request was sent. */
 const answered = new WeakMap<LoopOptions, Map<string, number>>();
 const providerOf = (modelId: string): string => modelId.slice(0, modelId.indexOf("/"));
 
-export function noteAnswer({ tree: { options } }: ActiveRun, modelId: string): void {
-  answered.set(options, (answered.get(options) ?? new Map<string, number>()).set(providerOf(modelId), Date.now()));
+export function noteAnswer({ tree: { options } }: ActiveRun, modelId: string, sentAt: number): void {
+  const times = answered.get(options) ?? new Map<string, number>();
+  answered.set(options, times.set(modelId, Math.max(sentAt, times.get(modelId) ?? 0)));
 }
 
 function policyOf({ tree }: ActiveRun): RetryPolicy {
@@ -55,13 +56,18 @@ function isOutage({ kind, retryable, retryAfterMs = 0 }: ProviderError): boolean
 function hasAnswered({ run, tree }: ActiveRun): boolean {
   const provider = providerOf(run.model.id);
   if (run.start.host !== undefined && provider === providerOf(tree.settings.model)) return true;
-  return answered.get(tree.options)?.has(provider) ?? false;
+  return (
+    answered
+      .get(tree.options)
+      ?.keys()
+      .some((id) => providerOf(id) === provider) ?? false
+  );
 }
 
-/** Whether the provider has replied to another call during this one's last wait and attempt. */
+/** Whether the model has replied to a request that was sent after this call's last wait began. */
 function answersOthers({ run, tree }: ActiveRun): boolean {
   const wait = run.entries.at(-2);
-  return wait?.type === "retry" && (answered.get(tree.options)?.get(providerOf(run.model.id)) ?? 0) > wait.at;
+  return wait?.type === "retry" && (answered.get(tree.options)?.get(run.model.id) ?? 0) > wait.at;
 }
 
 /** If the error is an outage that is worth waiting out, tells the user, and returns the time at which the wait ends. */
