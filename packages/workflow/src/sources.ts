@@ -1,9 +1,10 @@
 // Workflows that are plain data, so that a session can store them and any process can resume them.
-import { relative, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import { ConvokeError } from "@convoke/core";
-import { isInside } from "@convoke/core/files";
 import type { AgentFor } from "./call.js";
 import type { MapContext, MapOptions } from "./map/plan.js";
+import { storedPath } from "./paths.js";
 import type { Plan } from "./plan.js";
 
 export interface ScriptSource {
@@ -25,15 +26,22 @@ export interface SourceContext {
   readonly agentFor: AgentFor;
 }
 
-/** A path in the workspace is stored from there, so that a copy of the project resumes with its own files. */
-function stored(path: string, workspace?: string): string {
-  return workspace !== undefined && isInside(workspace, path) ? relative(workspace, path) : path;
+/** Applies `change` to each path of a map. */
+function withPaths(map: MapOptions, change: (path: string) => string): MapOptions {
+  const { input, out, output, cwd = "" } = map;
+  return {
+    ...map,
+    ...(input !== undefined && input !== "-" && { input: change(input) }),
+    ...(out !== undefined && { out: change(out) }),
+    ...(typeof output === "string" && { output: change(output) }),
+    cwd: change(cwd),
+  };
 }
 
 /** A stored source, with its paths in this workspace. */
 export function located(source: WorkflowSource, workspace = "."): WorkflowSource {
   if ("script" in source) return { ...source, script: resolve(workspace, source.script) };
-  return { map: { ...source.map, cwd: resolve(workspace, source.map.cwd ?? "") } };
+  return { map: withPaths(source.map, (path) => resolve(workspace, path)) };
 }
 
 /** Reads and checks all that a plan needs, before any call. Gives the source as it is to be stored. */
@@ -43,9 +51,10 @@ export async function planOf(
 ): Promise<{ readonly plan: Plan; readonly source: WorkflowSource }> {
   const { map, script: which, args } = { ...source } as Partial<ScriptSource & MapSource>;
   if (map) {
-    const cwd = resolve(map.cwd ?? "");
+    const cwd = realpathSync.native(resolve(map.cwd ?? ""));
     const plan = await (await import("./map/plan.js")).mapPlan({ ...map, cwd }, context);
-    return { plan, source: { map: { ...map, cwd: stored(cwd, context.workspace) } } };
+    const stored = withPaths({ ...map, cwd }, (path) => storedPath(resolve(cwd, path), context.workspace));
+    return { plan, source: { map: stored } };
   }
   if (typeof which !== "string") {
     throw new ConvokeError("invalid_input", "A workflow is a function, { script } or { map }.");
@@ -54,5 +63,5 @@ export async function planOf(
   const { innerScript, scriptNamed, scriptPlan } = await import("./script/index.js");
   const script = scriptNamed(which, workspace);
   const plan = scriptPlan(script, { args, agentFor, load: (inner) => innerScript(inner, workspace, script.path) });
-  return { plan, source: { script: stored(script.path, workspace), args } };
+  return { plan, source: { script: storedPath(script.path, workspace), args } };
 }

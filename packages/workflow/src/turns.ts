@@ -137,6 +137,7 @@ export function workflows(given: WorkflowsOptions): Workflows {
     async function workflow(
       what: WorkflowSource | ((w: Workflow) => unknown),
       choices = {} as Options,
+      isResume = false,
     ): Promise<WorkflowResult<Result, unknown>> {
       const { plan, source } =
         typeof what === "function"
@@ -144,7 +145,7 @@ export function workflows(given: WorkflowsOptions): Workflows {
           : await planOf(what, { ...given, onRow: choices.onRow });
       const last = await lastWorkflow(choices);
       // An unfinished turn goes on under the budget that it has. After a completed one, a new turn has a new budget.
-      const goesOn = last && !last.completed && JSON.stringify(last.source) === JSON.stringify(source);
+      const goesOn = last && !last.completed && (isResume || JSON.stringify(last.source) === JSON.stringify(source));
       const turn: PlannedTurn = { plan };
       const options = { ...withSetting(choices, { source }), transient: { ...choices.transient, [WORKFLOW]: turn } };
       const limits = limitsOf(choices, plan.maxAgents);
@@ -177,7 +178,7 @@ export function workflows(given: WorkflowsOptions): Workflows {
           // A completed workflow runs again as a new turn, which would otherwise fall back to the full price.
           const latest = await lastOfLead(inSession, ["turn-start", "run-resume"]);
           const tier = latest && "settings" in latest ? latest.settings?.options?.tier : undefined;
-          return workflow(located(last.source, workspace), { ...inSession, tier: Object(choices).tier ?? tier });
+          return workflow(located(last.source, workspace), { ...inSession, tier: Object(choices).tier ?? tier }, true);
         }
         if (last && !last.completed) throw new ConvokeError("invalid_input", IN_CODE);
         return loop.resume(sessionId, choices);

@@ -19,10 +19,8 @@ export async function stillUnmerged(
     workspace === undefined ? undefined : (await askGitAsync(workspace, ["for-each-ref", ...args]))?.split("\n");
   const inHead = await list("--merged=HEAD", "--format=%(refname:lstrip=2)", "refs/heads/convoke/");
   // A branch whose changes are only in its kept folder is hidden under the second name.
-  const present = new Set(
-    await list("--format=convoke/%(refname:lstrip=3)", "refs/heads/convoke/", "refs/convoke/merged/"),
-  );
-  const merged = new Set(inHead && [...inHead, ...inGit.difference(present)]);
+  const present = await list("--format=convoke/%(refname:lstrip=3)", "refs/heads/convoke/", "refs/convoke/merged/");
+  const merged = new Set(inHead && [...inHead, ...(present ? inGit.difference(new Set(present)) : [])]);
   const merges = run.notes(MERGE_NOTES);
   const refused = new Set(merges.filter(({ hasRefused }) => hasRefused).map(({ branch }) => branch));
   for (const { branch, tip, output } of merges)

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { defineTool } from "@convoke/runtime";
 import { parse } from "csv-parse/sync";
@@ -251,10 +251,10 @@ test("a resume gets past items that always fail", async () => {
 });
 
 test("items that always get a 500 are no outage while others get replies", async () => {
-  const answer = (task) => (task === "0" ? { fault: { status: 500 } } : { text: "ok", delayMs: 5 });
+  const answer = (task) => (task === "0" ? { fault: { status: 500 } } : { text: "ok", delayMs: 10 });
   const retry = { attempts: 2, delayMs: 200, outageMs: 600_000 };
   const { map } = await mapping({ "t.txt": numbered(20) }, answer, { retry });
-  expect((await map({ input: "t.txt" })).output.completed).toBe(19);
+  expect((await map({ input: "t.txt" }, { limits: { maxConcurrency: 2 } })).output.completed).toBe(19);
 });
 
 test("numbers in answers keep their value: long integers, and decimals beside semicolons", async () => {
@@ -272,7 +272,10 @@ test.for([
   [{ type: "str" }, "$.type must be one of"],
   [{ type: "object", properties: { a: "integer" } }, "$.properties.a must be a schema"],
   [{ type: "array", items: { enum: "wish" } }, "$.items.enum must be a list"],
-  [{ $ref: "cat.json" }, "must point into the same file"],
+  [{ $ref: "cat.json" }, "must point to a part of this schema"],
+  [{ items: { $ref: "#/components/schemas/Tag" } }, "$.items.$ref must point"],
+  [{ type: "string", pattern: "(?P<x>a)" }, "$.pattern must be one"],
+  [{ properties: { a: ["bug", "wish"] } }, "$.properties.a must be a schema"],
   [{ name: "tag", schema: { type: "object" } }, "any answer would fit"],
 ])("the schema %j is refused before any call", async ([schema, message]) => {
   const { map, asked } = await mapping({ "t.txt": "a", "s.json": JSON.stringify(schema) });
@@ -315,4 +318,58 @@ test("a map over files takes neither its own rows nor Convoke's records", async 
     const { rows } = await map({ files: ["**/*.json"], out: "o.json" });
     expect(rows.map(({ item }) => item.path)).toEqual(["a.json"]);
   }
+});
+
+test("a reply to a request from before an outage does not end the wait for it", async () => {
+  const endsAt = Date.now() + 1000;
+  function answer(task) {
+    if (task === "0") return { text: "ok", delayMs: 150 };
+    return Date.now() < endsAt ? { fault: { status: 500 }, delayMs: 20 } : "ok";
+  }
+  const { map } = await mapping({ "t.txt": numbered(5) }, answer, {
+    retry: { attempts: 2, delayMs: 60, outageMs: 9000 },
+  });
+  await map({ input: "t.txt", limit: 1 });
+  expect((await map({ input: "t.txt" })).output.completed).toBe(5);
+});
+
+test.for([
+  { $id: "T0", type: "array", items: { $ref: "T0" } },
+  { $ref: "#/$defs/a~1b", $defs: { "a/b": { type: "array", items: [{ type: "string" }] } } },
+  { type: "array", required: undefined },
+  { required: ["a"] },
+])("the schema %j is taken", async (output) => {
+  const { map } = await mapping({ "t.txt": "a" }, () => "[]");
+  expect((await map({ input: "t.txt", output })).status).toBe("completed");
+});
+
+test.for(["o.csv", "o.json", "o.jsonl"])(
+  "a stop with more answers replaces %s, whatever the items say",
+  async (out) => {
+    const table = `Id,status\n${numbered(9).replace(/$/gm, ",completed")}`;
+    let [stop, last] = [];
+    const { map } = await mapping({ "t.csv": table }, (task) => (task === last && stop.abort()) || "ok");
+    const written = [];
+    for (last of ["2", "6", "4"]) {
+      stop = new AbortController();
+      const choices = { signal: stop.signal, limits: { maxConcurrency: 1 } };
+      written.push(Boolean((await map({ input: "t.csv", task: "{Id}", out }, choices)).output.out));
+    }
+    expect(written).toEqual([true, true, false]);
+  },
+);
+
+test("a copy of a project has its own files and keeps its budget, however the paths were given", async () => {
+  const { workspace, store } = await mapping({ "t.txt": numbered(5) });
+  const linked = join((await workspaceWith({})).workspace, "link");
+  symlinkSync(workspace, linked);
+  const { runtime } = await workspaceWith({}, undefined, { store, workspace: linked });
+  const map = { agent: "general", cwd: join(linked, ".."), input: "link/t.txt", out: join(linked, "o.csv") };
+  await runtime.workflow({ map }, { sessionId, limits: { maxAgents: 2, maxConcurrency: 1 } });
+  const rows = readFileSync(join(workspace, "o.csv"), "utf8");
+  const copy = await workspaceWith({ "t.txt": numbered(7), "o.csv": rows }, undefined, { store });
+  expect(await copy.runtime.resume(sessionId)).toMatchObject({ status: "limit", output: { items: 7 } });
+  copy.write("o.csv", rows.replace("did", "corrected"));
+  expect((await copy.runtime.resume(sessionId)).reason).toContain("has changed since");
+  expect(readFileSync(join(workspace, "o.csv"), "utf8")).toBe(rows);
 });

@@ -12,9 +12,11 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, extname } from "node:path";
+import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 import { ConvokeError, type Run } from "@convoke/core";
 import { builtInNotes, messageOf } from "@convoke/core/helpers";
+import { parse } from "csv-parse";
 
 /** How each format begins. */
 const OUR_OPENING = /^(?:\[\n)?\{"index":0,"item":|^\ufeff"index"[,;\t].*"status"[,;\t]"output"/s;
@@ -24,14 +26,18 @@ const MOVE_IT = "Remove it, or choose another name";
 export const refuseOut = (path: string, why: string, cause?: unknown): Error =>
   new ConvokeError("invalid_input", `The rows cannot go to ${path}: ${why}.`, { cause });
 
+function headOf(path: string): string {
+  const [file, head] = [openSync(path, "r"), Buffer.alloc(HEAD_BYTES)];
+  const size = readSync(file, head);
+  closeSync(file);
+  return head.toString("utf8", 0, size);
+}
+
 /** Whether writing there loses nothing but the rows of an earlier map. */
 function isFree(path: string): boolean {
   const status = statSync(path, { throwIfNoEntry: false });
   if (!status?.isFile() || status.size === 0) return !status || status.isFile();
-  const [file, head] = [openSync(path, "r"), Buffer.alloc(HEAD_BYTES)];
-  const size = readSync(file, head);
-  closeSync(file);
-  return OUR_OPENING.test(head.toString("utf8", 0, size));
+  return OUR_OPENING.test(headOf(path));
 }
 
 /** Whether an earlier map wrote a row with this index, in any of the formats. */
@@ -42,11 +48,16 @@ function hasRow(path: string, index: number): boolean {
   );
 }
 
-/** At least the number of completed rows in the file of an earlier map. An item's own status may count too. */
-export function completedIn(path: string): number {
-  const bytes = readFileSync(path);
+/** Counts the completed rows in the file of an earlier map. */
+export async function completedIn(path: string): Promise<number> {
+  const [, delimiter] = /^\ufeff"index"(.)/.exec(headOf(path)) ?? [];
+  const file = createReadStream(path);
+  const rows = delimiter ? file.pipe(parse({ bom: true, columns: true, delimiter })) : createInterface(file);
   let count = 0;
-  for (let at = bytes.indexOf('"completed"'); at >= 0; at = bytes.indexOf('"completed"', at + 1)) count += 1;
+  for await (const row of rows) {
+    const { status } = delimiter ? row : row.startsWith("{") && JSON.parse(row.replace(/,$/, ""));
+    if (status === "completed") count += 1;
+  }
   return count;
 }
 
@@ -76,9 +87,15 @@ async function digestOf(path: string): Promise<string> {
   return digest.digest("base64url");
 }
 
+export interface OutFile {
+  readonly path: string;
+  /** As the session stores it. */
+  readonly name: string;
+}
+
 /** Throws if the session has written the file, and it now has other content, such as a person's corrections. */
-export async function checkUnedited({ journal }: Run, path: string): Promise<void> {
-  const written = WRITTEN.in(await journal.read({ stream: STREAM })).filter((each) => each.path === path);
+export async function checkUnedited({ journal }: Run, { path, name }: OutFile): Promise<void> {
+  const written = WRITTEN.in(await journal.read({ stream: STREAM })).filter((each) => each.path === name);
   if (written.length === 0 || !statSync(path, { throwIfNoEntry: false })?.size) return;
   const now = await digestOf(path);
   if (!written.some(({ digest }) => digest === now))
@@ -86,12 +103,12 @@ export async function checkUnedited({ journal }: Run, path: string): Promise<voi
 }
 
 /** Call it before `next` takes the place of `path`, so that a crash between the two leaves no unknown file. */
-export async function noteWritten({ id, journal }: Run, path: string, next: string): Promise<void> {
+export async function noteWritten({ id, journal }: Run, { path, name }: OutFile, next: string): Promise<void> {
   const present = statSync(path, { throwIfNoEntry: false }) ? [path] : [];
   const digests = await Promise.all([...present, next].map(digestOf));
   await journal.append(
     STREAM,
     id,
-    digests.map((digest) => WRITTEN.entry({ path, digest })),
+    digests.map((digest) => WRITTEN.entry({ path: name, digest })),
   );
 }

@@ -4,6 +4,7 @@ import { type AgentSpec, ConvokeError, type JsonSchema, type Usage } from "@conv
 import { agentsAtOnce, totalTokens } from "@convoke/core/helpers";
 import { pMapIterable } from "p-map";
 import type { AgentFor } from "../call.js";
+import { storedPath } from "../paths.js";
 import { type Execution, MAX_AGENTS_OF_CODE, type Plan, type WorkflowStopped } from "../plan.js";
 import { filesInput, versionOf } from "./files.js";
 import { badInput, type Input, type Item } from "./input.js";
@@ -11,7 +12,7 @@ import { parseJson } from "./json.js";
 import { checkOut } from "./out.js";
 import { readInput, STANDARD_INPUT } from "./read.js";
 import { type MapRow, openRows } from "./rows.js";
-import { schemaOf } from "./schema.js";
+import { isOfLibrary, schemaOf } from "./schema.js";
 import { fieldOf, fieldsOf, fill } from "./template.js";
 
 export interface MapOptions {
@@ -127,7 +128,11 @@ export async function mapPlan(
       execution.run.warn(SHARED_CHECKS);
     }
     const writer = out
-      ? await openRows(execution.run, out, { ...input, outputFields: fieldsOfOutput(spec, output), hasBranches })
+      ? await openRows(
+          execution.run,
+          { path: out, name: storedPath(out, workspace) },
+          { ...input, outputFields: fieldsOfOutput(spec, output), hasBranches },
+        )
       : undefined;
     const begin = execution.expect(rows);
     let [completed, tokens, cost] = [0, 0, 0 as number | undefined];
@@ -143,7 +148,7 @@ export async function mapPlan(
           tokens += totalTokens(usage);
           cost = cost === undefined || usage.cost === undefined ? undefined : cost + usage.cost;
         }
-        const isRounded = result.output !== answer && LONG_INTEGER.test(answer);
+        const isRounded = result.output !== answer && !isOfLibrary(output) && LONG_INTEGER.test(answer);
         const value = isRounded ? parseJson(answer, LONG_INTEGER) : result.output;
         return { index, item, status, output: value ?? null, reason, branch };
       } catch (error) {

@@ -14,12 +14,12 @@ import {
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { isConvokeError, type Run, type RunStatus } from "@convoke/core";
+import type { Run, RunStatus } from "@convoke/core";
 import { messageOf } from "@convoke/core/helpers";
 import { stringify } from "csv-stringify/sync";
 import type { Input } from "./input.js";
 import { isLongNumber } from "./json.js";
-import { checkOut, checkUnedited, completedIn, noteWritten, refuseOut } from "./out.js";
+import { checkOut, checkUnedited, completedIn, noteWritten, type OutFile, refuseOut } from "./out.js";
 import { fieldOf, textOfValue } from "./template.js";
 
 export interface MapRow {
@@ -109,8 +109,9 @@ function formatOf(path: string, shape: Shape): Format {
   return { opening: "[", closing: "\n]\n", line: (row, isFirst) => `${isFirst ? "" : ","}\n${JSON.stringify(row)}` };
 }
 
-export async function openRows(run: Run, given: string, shape: Shape): Promise<RowWriter> {
-  await checkUnedited(run, given);
+export async function openRows(run: Run, out: OutFile, shape: Shape): Promise<RowWriter> {
+  await checkUnedited(run, out);
+  const given = out.path;
   const { opening, line, closing } = formatOf(given, shape);
   // Outside the workspace, where a worktree would take it for the user's file, and with no name that a crash could leave.
   const temporary = join(tmpdir(), `convoke-rows-${randomUUID()}`);
@@ -126,6 +127,31 @@ export async function openRows(run: Run, given: string, shape: Shape): Promise<R
     }
     unwritten = "";
   }
+
+  async function finish(hasStopped: boolean): Promise<boolean> {
+    unwritten += closing;
+    flush();
+    const before = statSync(given, { throwIfNoEntry: false });
+    // A map may run for hours, in which a person may have saved something there.
+    checkOut(given);
+    await checkUnedited(run, out);
+    if (before?.size && (completed === 0 || (hasStopped && completed < (await completedIn(given))))) return false;
+    const path = before ? realpathSync.native(given) : given;
+    const beside = `${path}.${randomUUID().slice(0, 8)}.tmp`;
+    try {
+      await pipeline(
+        createReadStream("", { fd: file, start: 0, autoClose: false }),
+        createWriteStream(beside, { flags: "wx", mode: before?.mode }),
+      );
+      await noteWritten(run, out, beside);
+      renameSync(beside, path);
+      return true;
+    } catch (error) {
+      rmSync(beside, { force: true });
+      throw refuseOut(given, messageOf(error), error);
+    }
+  }
+
   return {
     write(row) {
       unwritten += line(row, isFirst);
@@ -133,31 +159,6 @@ export async function openRows(run: Run, given: string, shape: Shape): Promise<R
       if (row.status === "completed") completed += 1;
       if (unwritten.length > FLUSH_CHARACTERS) flush();
     },
-    async close(hasStopped) {
-      unwritten += closing;
-      flush();
-      const before = statSync(given, { throwIfNoEntry: false });
-      if (before?.size && (completed === 0 || (hasStopped && completed < completedIn(given)))) {
-        closeSync(file);
-        return false;
-      }
-      const path = before ? realpathSync.native(given) : given;
-      const beside = `${path}.${randomUUID().slice(0, 8)}.tmp`;
-      try {
-        await pipeline(
-          createReadStream("", { fd: file, start: 0 }),
-          createWriteStream(beside, { flags: "wx", mode: before?.mode }),
-        );
-        // A map may run for hours, in which a person may have saved something there.
-        checkOut(given);
-        await checkUnedited(run, given);
-        await noteWritten(run, given, beside);
-        renameSync(beside, path);
-        return true;
-      } catch (error) {
-        rmSync(beside, { force: true });
-        throw isConvokeError(error) ? error : refuseOut(given, messageOf(error), error);
-      }
-    },
+    close: (hasStopped) => finish(hasStopped).finally(() => closeSync(file)),
   };
 }

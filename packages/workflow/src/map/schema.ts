@@ -9,22 +9,46 @@ const TYPES = ["object", "array", "string", "number", "integer", "boolean", "nul
 const LISTS = ["enum", "required", "anyOf", "oneOf", "allOf", "prefixItems"];
 const HOLD_ONE = ["items", "additionalProperties", "not", "if", "then", "else"];
 const HOLD_SEVERAL = ["properties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems"];
-const SAY_SOMETHING = ["type", "enum", "const", "$ref", "properties", "items", "anyOf", "oneOf", "allOf"];
+const SAY_SOMETHING = ["type", "enum", "const", "$ref", "properties", "required", "items", "anyOf", "oneOf", "allOf"];
 
-function* faultsOf(schema: unknown, at: string): Generator<string> {
+/** Such as zod's, which checks itself and may change the value. */
+export const isOfLibrary = (schema: unknown): boolean => "~standard" in Object(schema);
+
+function resolves(root: unknown, ref: string): boolean {
+  if (ref !== "#" && !ref.startsWith("#/"))
+    return [`"$id":"${ref}"`, `"$anchor":"${ref.slice(1)}"`].some((name) => JSON.stringify(root).includes(name));
+  const steps = ref
+    .split("/")
+    .slice(1)
+    .map((step) => decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~"));
+  return steps.reduce((holder, step) => Object(holder)[step], root) !== undefined;
+}
+
+function* faultsOf(schema: unknown, at: string, root = schema): Generator<string> {
   if (typeof schema === "boolean") return;
-  if (typeof schema !== "object" || schema === null) {
+  if (typeof schema !== "object" || schema === null || Array.isArray(schema)) {
     yield `${at} must be a schema, such as { "type": "string" }`;
     return;
   }
-  const given = schema as Record<string, unknown>;
+  const given = Object.fromEntries(Object.entries(schema).filter(([, value]) => value !== undefined));
   const types = [given.type ?? []].flat();
   if (types.some((type) => !TYPES.includes(type as string))) yield `${at}.type must be one of ${TYPES.join(", ")}`;
   for (const key of LISTS) if (key in given && !Array.isArray(given[key])) yield `${at}.${key} must be a list`;
-  if ("$ref" in given && !String(given.$ref).startsWith("#")) yield `${at}.$ref must point into the same file, with #`;
-  for (const key of HOLD_ONE) if (key in given) yield* faultsOf(given[key], `${at}.${key}`);
+  if ("$ref" in given && !resolves(root, String(given.$ref))) yield `${at}.$ref must point to a part of this schema`;
+  try {
+    new RegExp(given.pattern ?? "", "u");
+  } catch (error) {
+    yield `${at}.pattern must be one that JavaScript reads with the flag u (${messageOf(error)})`;
+  }
+  for (const key of HOLD_ONE.filter((each) => each in given)) {
+    // An older draft writes a tuple as a list under `items`.
+    for (const inner of key === "items" ? [given[key]].flat() : [given[key]])
+      yield* faultsOf(inner, `${at}.${key}`, root);
+  }
   for (const key of HOLD_SEVERAL) {
-    for (const [name, inner] of Object.entries(given[key] ?? {})) yield* faultsOf(inner, `${at}.${key}.${name}`);
+    for (const [name, inner] of Object.entries(given[key] ?? {})) {
+      if (inner !== undefined) yield* faultsOf(inner, `${at}.${key}.${name}`, root);
+    }
   }
 }
 
@@ -40,7 +64,7 @@ function readJson(path: string, name: string): JsonSchema {
 export function schemaOf(given: JsonSchema | string, cwd: string): JsonSchema {
   const name = typeof given === "string" ? `--schema ${given}` : "The map's schema";
   const schema = typeof given === "string" ? readJson(resolve(cwd, given), name) : given;
-  if ("~standard" in Object(schema)) return schema;
+  if (isOfLibrary(schema)) return schema;
   const [fault] = faultsOf(schema, "$");
   if (fault) throw badInput(name, `${fault}.`);
   if (SAY_SOMETHING.some((key) => key in Object(schema))) return schema;
