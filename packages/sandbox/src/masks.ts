@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { askGit, ifPresent, indexStamp, nameFrom, repositoryAround } from "@convoke/core/files";
+import { askGit, blobIdOf, ifPresent, indexStamp, nameFrom, repositoryAround } from "@convoke/core/files";
 import { type Repository, repositoryAt } from "./areas.js";
 import { isWithin, statsOf, textOf } from "./paths.js";
 import type { ProtectedPath } from "./scan.js";
@@ -27,7 +27,7 @@ export interface Mask {
   readonly isTracked: boolean;
 }
 
-type Tracked = readonly [path: string, mode: string, size: number];
+type Tracked = readonly [path: string, mode: string, size: number, id: string];
 
 /** A comment, so that programs which load the file go on. */
 export const HIDDEN = "# hidden\n";
@@ -67,6 +67,16 @@ function writeLike([real, mode, size]: Tracked, path: string): void {
   truncateSync(path, size);
 }
 
+/**
+ * What the last commit has of a file that a person has added a key to, so that a build keeps its other settings.
+ * Undefined if git would take that for a change.
+ */
+function committedText([path, , size, id]: Tracked): string | undefined {
+  const text = askGit(dirname(path), ["cat-file", "blob", `HEAD:./${basename(path)}`]);
+  const bytes = Buffer.from(text ?? "");
+  return bytes.length === size && blobIdOf(bytes, id) === id ? text : undefined;
+}
+
 /** Gives a function that makes the placeholders, in `folder`, for what is to be hidden. */
 export function maskMaker(folder: string): (hidden: readonly ProtectedPath[]) => Mask[] {
   const asked = new Map<string, { readonly key: string; readonly tracked: readonly Tracked[] }>();
@@ -76,9 +86,9 @@ export function maskMaker(folder: string): (hidden: readonly ProtectedPath[]) =>
     const key = JSON.stringify([indexStamp(own, names), paths]);
     if (asked.get(top)?.key !== key) {
       const listed = askGit(top, ["--literal-pathspecs", "ls-files", "-sz", "--debug", "--", ...paths]) ?? "";
-      const entries = listed.matchAll(/^(\d+) \w+ \d\t([^\0]+)\0.*?size: (\d+)/gms);
+      const entries = listed.matchAll(/^(\d+) (\w+) \d\t([^\0]+)\0.*?size: (\d+)/gms);
       const tracked = [...entries].map(
-        ([, mode = "", name = "", size]): Tracked => [join(top, name), mode, Number(size)],
+        ([, mode = "", id = "", name = "", size]): Tracked => [join(top, name), mode, Number(size), id],
       );
       asked.set(top, { key, tracked: [...new Map(tracked.map((entry) => [entry[0], entry])).values()] });
     }
@@ -86,7 +96,7 @@ export function maskMaker(folder: string): (hidden: readonly ProtectedPath[]) =>
   }
 
   function maskOf(
-    { path, type }: ProtectedPath,
+    { path, type, kind }: ProtectedPath,
     repository: Repository | undefined,
     tracked: readonly Tracked[],
   ): Mask {
@@ -95,11 +105,13 @@ export function maskMaker(folder: string): (hidden: readonly ProtectedPath[]) =>
       isFolder ? isWithin(file, path) : file === path && mode.startsWith("100"),
     );
     const text = HIDDEN + (basename(path) === ".npmrc" ? registriesIn(path) : "");
-    const source = madeOnce(folder, [isFolder, own, text], (placeholder) => {
+    const source = madeOnce(folder, [isFolder, own, text, kind], (placeholder) => {
       if (isFolder) mkdirSync(placeholder);
       else if (own.length === 0) writeFileSync(placeholder, text);
       for (const entry of own)
         if (!isFolder || entry[0] !== path) writeLike(entry, join(placeholder, nameFrom(path, entry[0])));
+      const committed = !isFolder && kind === "secret" && own[0] && committedText(own[0]);
+      if (committed) writeFileSync(placeholder, committed);
     });
     return {
       path,

@@ -12,6 +12,7 @@ import { type Areas, repositoryAt } from "./areas.js";
 import { HIDDEN } from "./masks.js";
 import type { MountPlan } from "./mount-plan.js";
 import type { Output } from "./output.js";
+import { holdsNothingNew, namesAsTarget } from "./own-secrets.js";
 import { quoted, statsOf, textOf } from "./paths.js";
 import { previewOf } from "./preview.js";
 import type { Job } from "./sandbox.js";
@@ -38,24 +39,6 @@ const MIN_REDACTED_LENGTH = 8;
 const WRITING_MS = 2000;
 const START_UP_MS = 30_000;
 const MAX_CHECKOUT_MS = 30_000;
-
-/** Whether the command's text has the file as the target of a redirection, or of a program that writes files. */
-function namesAsTarget(command: string, path: string): boolean {
-  // The command may have changed its folder, so any end of the path counts, and so does one below a variable.
-  const [name, ...folders] = path
-    .split("/")
-    .reverse()
-    .map((step) => step.replace(/\W/g, "\\$&"));
-  const end = folders.reduceRight((above, folder) => `(?:${above}${folder}/)?`, "");
-  const file = String.raw`["']?(?:[^\s;&|]*[$~][^\s;&|]*/|(?:\.\.?/)*${end})${name}["']?`;
-  const words = String.raw`\b[^;&|\n]{0,1000}\s`;
-  const forms = [
-    String.raw`(?:>|\s--?(?:o|\w*out\w*)[= ])\s*${file}(?![\w.-])`,
-    String.raw`\b(?:tee|touch|chmod|sed -i|perl -\w*i|ssh-keygen|keytool|mkcert)${words}${file}(?![\w.-])`,
-    String.raw`\b(?:cp|mv|ln|install)${words}${file} *(?:$|[;&|)\n]|\d?>)`,
-  ];
-  return new RegExp(forms.join("|")).test(command);
-}
 
 const smallTextOf = (path: string): string => ((statsOf(path)?.size ?? 0) <= MAX_READ_BYTES ? textOf(path) : "");
 
@@ -105,7 +88,7 @@ export function guardNewSecrets(job: Job, areas: Areas, plan: MountPlan, stop: A
     const { mtimeMs = 0, birthtimeMs = 0 } = statsOf(path) ?? {};
     // A command writes a file at once. One that changed long after it was made may hold what a person filled in.
     if (birthtimeMs > (startedAt ?? 0) && mtimeMs - birthtimeMs > WRITING_MS) return false;
-    if (namesAsTarget(job.command, path)) return true;
+    if (namesAsTarget(job.command, path) || holdsNothingNew(job.command, path, smallTextOf(path))) return true;
     // Tests and starting servers make keys, mostly in a new folder or where they did before. But in the hours that a
     // server then runs, so may a person.
     if (job.isBackground && Date.now() - (startedAt ?? 0) > START_UP_MS) return false;
@@ -124,6 +107,8 @@ export function guardNewSecrets(job: Job, areas: Areas, plan: MountPlan, stop: A
         if (claimed.has(file.path) && agentMade.has(file.path)) continue;
         if (area.writable && isCommandsOwn(file)) {
           agentMade.add(file.path);
+          // The rules note the agent's lines of a committed file when they look at it.
+          area.rules.kindOf(file.name);
           claimed.set(file.path, claimed.get(file.path) ?? Date.now());
         } else unmasked.push(file);
       }

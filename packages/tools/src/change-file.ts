@@ -1,9 +1,10 @@
 import { closeSync, lstatSync, type Stats } from "node:fs";
 import { ConvokeError, type Run } from "@convoke/core";
-import { agentMade, inHeldFolder, replaceInside } from "@convoke/core/files";
+import { inHeldFolder, replaceInside } from "@convoke/core/files";
 import { builtInNotes, serially } from "@convoke/core/helpers";
 import { EVIDENCE } from "@convoke/core/services";
 import { lastSeen, MAX_EDIT_BYTES, noteSeen, versionOf } from "./file-versions.js";
+import { noteAgentMade } from "./path-keys.js";
 import { foldPath, stepsToKeyFile } from "./path-names.js";
 import type { PathPolicy } from "./path-policy.js";
 import { isBinary, readBytes } from "./read-page.js";
@@ -121,7 +122,7 @@ async function apply(target: Target, { run, callId, signal }: FileContext, chang
     }
     // A file with a name such as `.env` would now count as a secret. The agent wrote its content, so it may still read
     // it.
-    if (stepsToKeyFile(foldPath(file)) > 0) agentMade.add(real);
+    if (stepsToKeyFile(foldPath(file)) > 0) noteAgentMade(policy.root, real);
   }
   await noteSeen(run, file, after);
   await run?.note(EVIDENCE, { files: [file] });

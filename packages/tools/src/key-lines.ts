@@ -19,11 +19,12 @@ function isSetting(line: string): boolean {
   return NO_VALUE.test(value) || !(KEY_NAME.test(name) || KEY_NAME.test(value));
 }
 
-export function mayAddKey(name: string, committed: readonly string[], text: string): boolean {
+/** The lines of `text` that may be keys which no committed version has. */
+export function newKeyLines(name: string, committed: readonly string[], text: string): string[] {
   const unformatted = (each: string): string => each.replace(/[\s"',]/g, "");
-  if (committed.some((each) => unformatted(each) === unformatted(text))) return false;
+  if (committed.some((each) => unformatted(each) === unformatted(text))) return [];
   const linesOf = (each: string): string[] => each.split("\n").map((line) => line.trim());
   const known = new Set(committed.flatMap(linesOf));
   const added = linesOf(text).filter((line) => !known.has(line) && !BLANK_OR_CONFLICT_MARKER.test(line));
-  return added.some((line) => !SETTINGS_FILE.test(name) || !isSetting(line));
+  return added.filter((line) => !SETTINGS_FILE.test(name) || !isSetting(line));
 }

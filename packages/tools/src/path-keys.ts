@@ -10,9 +10,10 @@ import {
   indexStamp,
   maskedFiles,
   repositoryAround,
+  storedFacts,
   unlessItFails,
 } from "@convoke/core/files";
-import { mayAddKey } from "./key-lines.js";
+import { newKeyLines } from "./key-lines.js";
 import { foldPath, stepsToKeyFile, THIRD_PARTY_FOLDER } from "./path-names.js";
 import { cacheRecent, gitFoldersOf, nameIn, stampOf } from "./path-targets.js";
 
@@ -102,7 +103,9 @@ function holdsBlob(path: string, id: string): boolean {
   return Boolean(bytes) && blobIdOf(bytes as Buffer, id) === id;
 }
 
-const uncommittedKeyCache = new Map<string, boolean>();
+/** For each version of a file, its lines that may be keys. Undefined if no commit has the file. */
+const suspectLines = new Map<string, readonly string[] | undefined>();
+const MAX_NOTED_LINES = 500;
 
 /** Whether a tracked file may hold a key that the history lacks. */
 function hasUncommittedKey(path: string, file: TrackedFile): boolean {
@@ -110,18 +113,22 @@ function hasUncommittedKey(path: string, file: TrackedFile): boolean {
   // `git add -N` stages the empty blob, which any empty file of the history has too.
   const isInHistory = id !== blobIdOf(Buffer.alloc(0), id) && isCommitted(file);
   const version = `${path} ${id} ${isInHistory} ${stampOf(path)}`;
-  function hasNewKey(): boolean {
-    if (isInHistory && holdsBlob(path, id)) return false;
+  function findLines(): string[] | undefined {
+    if (isInHistory && holdsBlob(path, id)) return [];
     const blobs = [`HEAD:${name}`, ...(isInHistory ? [id] : [])];
     const committed = blobs.flatMap((blob) => askGit(top, ["cat-file", "blob", blob]) ?? []);
     const text = unlessItFails(() => (statSync(path).isFile() ? readFileSync(path, "utf8") : undefined));
-    return text !== undefined && (committed.length === 0 || mayAddKey(name, committed, text));
+    if (text === undefined) return [];
+    return committed.length === 0 ? undefined : newKeyLines(name, committed, text);
   }
-  if (!uncommittedKeyCache.has(version)) {
-    if (uncommittedKeyCache.size > 10_000) uncommittedKeyCache.clear();
-    uncommittedKeyCache.set(version, hasNewKey());
-  }
-  return Boolean(uncommittedKeyCache.get(version)) && !agentMade.has(path);
+  if (suspectLines.size > 10_000) suspectLines.clear();
+  if (!suspectLines.has(version)) suspectLines.set(version, findLines());
+  const lines = suspectLines.get(version);
+  if (lines?.length === 0) return false;
+  if (!agentMade.has(path)) return lines?.some((line) => !storedFacts.has("agent's line", line)) ?? true;
+  // Its lines stay its own when a stash, a merge or a person's edit rewrites the file.
+  for (const line of lines?.slice(0, MAX_NOTED_LINES) ?? []) storedFacts.add("agent's line", line);
+  return false;
 }
 
 /** Whether the file `name` is a secret. `steps` is what `stepsToKeyFile` returned for that name. */
@@ -146,4 +153,11 @@ export function isSecretKeyFile(root: string, name: string, steps: number): bool
   if (!file.id || !holdsBlob(path, file.id) || !isCommitted(file)) return true;
   if (existsSync(path)) maskedFiles.delete(path);
   return false;
+}
+
+/** Notes that an agent has just written a file with a name that is usual for keys. */
+export function noteAgentMade(root: string, path: string): void {
+  agentMade.add(path);
+  const file = trackedFileAt(root, path);
+  if (file?.id) hasUncommittedKey(path, file);
 }

@@ -3,9 +3,10 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ToolContext, textOf } from "@convoke/core";
 import { toToolOutput } from "@convoke/core/helpers";
-import { pathPolicy, readFileTool } from "@convoke/tools";
+import { editFileTool, pathPolicy, readFileTool } from "@convoke/tools";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { agentWith, call } from "./agent.js";
 import { workspace } from "./workspace.js";
 
 const REFUSED = { code: "refused" };
@@ -236,6 +237,18 @@ test("a translation and a reformatted file are open, and a file that git is only
   const secret = [".env", "auth.json", "services/messages/auth.json", "i18n/.codex/auth.json", "lang/php/auth.json"];
   const names = ["secrets.json", "public/locales/en/auth.json", "lang/pt-BR/auth.json", ...secret];
   expect(names.filter((await pathPolicy(root)).isSecret)).toEqual(secret);
+});
+
+test("an agent's line in a committed file stays open when a person edits another", async () => {
+  const { root } = workspace({ ".env": "PORT=1\n" });
+  for (const command of ["init -q", "add .", "commit -qm x"]) git(root, command);
+  const edit = { path: ".env", old_text: "PORT=1", new_text: "PORT=1\nAUTH_URL=http://localhost" };
+  const [edited] = await agentWith([editFileTool({ workspace: root })]).turn(call("edit_file", edit));
+  expect(edited.text).toContain("Edited");
+  appendFileSync(join(root, ".env"), "DEBUG=1\n");
+  expect((await pathPolicy(root)).isSecret(".env")).toBe(false);
+  appendFileSync(join(root, ".env"), "API_KEY=mine\n");
+  expect((await pathPolicy(root)).isSecret(".env")).toBe(true);
 });
 
 test("a committed test key stays open through a move and an unfinished merge", async () => {

@@ -49,6 +49,26 @@ export function denials(open: Open): void {
     expect([exitCode, output.includes(".env"), output.includes("PRIVATE")]).toEqual([0, true, false]);
   });
 
+  test.each([
+    'sed -i.bak "s/1a2b/9z8y/; s/3000/3001/" .env; rm .env.bak',
+    "for f in .en?; do echo AUTH_URL=http://localhost:4000 >> $f; done",
+    "mkdir app; mv .en? app/",
+  ])("an agent's change to a committed .env goes through a stash into its commit: %s", async (change) => {
+    const { run, git, commitAll } = open({ ".env": "PORT=3000\nMAP_KEY=1a2b3c4d5e6f\n" });
+    commitAll();
+    for (const command of [change, "git add -A; git stash -q", "git stash pop -q", "git add -A; git commit -qm x"])
+      expect(await run(command)).toEqual({ exitCode: 0, output: "" });
+    expect([git("status", "--short"), git("grep", "-h", "PORT", "HEAD")]).toEqual(["", expect.stringMatching(/^PORT/)]);
+  });
+
+  test("a committed file to which a person has added a key reads as committed", async () => {
+    const { run, commitAll, write, read } = open({ ".npmrc": "save-exact=true\n" });
+    commitAll();
+    write({ ".npmrc": "save-exact=true\n_authToken=PRIVATE\n" });
+    expect((await run("cat .npmrc; git status --short")).output).toBe("save-exact=true\n");
+    expect(read(".npmrc")).toContain("PRIVATE");
+  });
+
   test("git sees no change in a hidden file that it tracks, and commits none", async () => {
     const { run, git, commitAll, write, read } = open(files);
     commitAll();
