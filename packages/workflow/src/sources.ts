@@ -1,6 +1,6 @@
 // Workflows that are plain data, so that a session can store them and any process can resume them.
 import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { isAbsolute, relative, resolve } from "node:path";
 import { ConvokeError } from "@convoke/core";
 import type { AgentFor } from "./call.js";
 import type { MapContext, MapOptions } from "./map/plan.js";
@@ -26,22 +26,28 @@ export interface SourceContext {
   readonly agentFor: AgentFor;
 }
 
-/** Applies `change` to each path of a map. */
-function withPaths(map: MapOptions, change: (path: string) => string): MapOptions {
-  const { input, out, output, cwd = "" } = map;
+/** Its `cwd` is stored from the workspace, and its files in the workspace from that `cwd`. */
+function storedMap(map: MapOptions & { readonly cwd: string }, workspace?: string): MapOptions {
+  const { input, out, output, files } = map;
+  const place = storedPath(map.cwd, workspace);
+  const cwd = isAbsolute(place) && workspace !== undefined && !files ? "." : place;
+  function fromCwd(given: string): string {
+    const path = storedPath(resolve(map.cwd, given), workspace);
+    return isAbsolute(path) || isAbsolute(cwd) ? resolve(map.cwd, given) : relative(cwd, path);
+  }
   return {
     ...map,
-    ...(input !== undefined && input !== "-" && { input: change(input) }),
-    ...(out !== undefined && { out: change(out) }),
-    ...(typeof output === "string" && { output: change(output) }),
-    cwd: change(cwd),
+    ...(input !== undefined && input !== "-" && { input: fromCwd(input) }),
+    ...(out !== undefined && { out: fromCwd(out) }),
+    ...(typeof output === "string" && { output: fromCwd(output) }),
+    cwd,
   };
 }
 
 /** A stored source, with its paths in this workspace. */
 export function located(source: WorkflowSource, workspace = "."): WorkflowSource {
   if ("script" in source) return { ...source, script: resolve(workspace, source.script) };
-  return { map: withPaths(source.map, (path) => resolve(workspace, path)) };
+  return { map: { ...source.map, cwd: resolve(workspace, source.map.cwd ?? "") } };
 }
 
 /** Reads and checks all that a plan needs, before any call. Gives the source as it is to be stored. */
@@ -53,8 +59,7 @@ export async function planOf(
   if (map) {
     const cwd = realpathSync.native(resolve(map.cwd ?? ""));
     const plan = await (await import("./map/plan.js")).mapPlan({ ...map, cwd }, context);
-    const stored = withPaths({ ...map, cwd }, (path) => storedPath(resolve(cwd, path), context.workspace));
-    return { plan, source: { map: stored } };
+    return { plan, source: { map: storedMap({ ...map, cwd }, context.workspace) } };
   }
   if (typeof which !== "string") {
     throw new ConvokeError("invalid_input", "A workflow is a function, { script } or { map }.");

@@ -338,6 +338,7 @@ test.for([
   { $ref: "#/$defs/a~1b", $defs: { "a/b": { type: "array", items: [{ type: "string" }] } } },
   { type: "array", required: undefined },
   { required: ["a"] },
+  { items: { $id: "inner", items: { $ref: "#/$defs/s" }, $defs: { s: { type: "string" } } } },
 ])("the schema %j is taken", async (output) => {
   const { map } = await mapping({ "t.txt": "a" }, () => "[]");
   expect((await map({ input: "t.txt", output })).status).toBe("completed");
@@ -348,7 +349,7 @@ test.for(["o.csv", "o.json", "o.jsonl"])(
   async (out) => {
     const table = `Id,status\n${numbered(9).replace(/$/gm, ",completed")}`;
     let [stop, last] = [];
-    const { map } = await mapping({ "t.csv": table }, (task) => (task === last && stop.abort()) || "ok");
+    const { map } = await mapping({ "t.csv": table }, (task) => (task === last && stop.abort()) || "a\u2028b");
     const written = [];
     for (last of ["2", "6", "4"]) {
       stop = new AbortController();
@@ -372,4 +373,13 @@ test("a copy of a project has its own files and keeps its budget, however the pa
   copy.write("o.csv", rows.replace("did", "corrected"));
   expect((await copy.runtime.resume(sessionId)).reason).toContain("has changed since");
   expect(readFileSync(join(workspace, "o.csv"), "utf8")).toBe(rows);
+});
+
+test("a map that was started in a subfolder resumes there, and a failed write names its cause", async () => {
+  const { map, runtime, workspace, read } = await mapping({ "sub/t.txt": numbered(3) });
+  const given = { cwd: join(workspace, "sub"), input: "t.txt", out: "../o.jsonl" };
+  await map(given, { sessionId, limits: { maxAgents: 1 } });
+  await runtime.resume(sessionId, { limits: { maxAgents: 9 } });
+  expect(read("o.jsonl").match(/"completed"/g)).toHaveLength(3);
+  expect((await map({ ...given, out: `${"x".repeat(245)}.csv` })).reason).toContain("ENAMETOOLONG");
 });

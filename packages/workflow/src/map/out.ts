@@ -51,7 +51,8 @@ function hasRow(path: string, index: number): boolean {
 /** Counts the completed rows in the file of an earlier map. */
 export async function completedIn(path: string): Promise<number> {
   const [, delimiter] = /^\ufeff"index"(.)/.exec(headOf(path)) ?? [];
-  const file = createReadStream(path);
+  // Read as text, a line would also end at U+2028.
+  const file = createReadStream(path, delimiter ? undefined : "latin1");
   const rows = delimiter ? file.pipe(parse({ bom: true, columns: true, delimiter })) : createInterface(file);
   let count = 0;
   for await (const row of rows) {

@@ -119,6 +119,9 @@ export async function openRows(run: Run, out: OutFile, shape: Shape): Promise<Ro
   rmSync(temporary);
   let [unwritten, isFirst, completed] = [opening, true, 0];
 
+  /** Until a stream takes the descriptor over. */
+  let isOpen = true;
+
   function flush(): void {
     try {
       writeFileSync(file, unwritten);
@@ -135,12 +138,17 @@ export async function openRows(run: Run, out: OutFile, shape: Shape): Promise<Ro
     // A map may run for hours, in which a person may have saved something there.
     checkOut(given);
     await checkUnedited(run, out);
-    if (before?.size && (completed === 0 || (hasStopped && completed < (await completedIn(given))))) return false;
+    if (
+      before?.size &&
+      (completed === 0 || (hasStopped && completed < (await completedIn(given).catch(() => Infinity))))
+    )
+      return false;
     const path = before ? realpathSync.native(given) : given;
     const beside = `${path}.${randomUUID().slice(0, 8)}.tmp`;
     try {
+      isOpen = false;
       await pipeline(
-        createReadStream("", { fd: file, start: 0, autoClose: false }),
+        createReadStream("", { fd: file, start: 0 }),
         createWriteStream(beside, { flags: "wx", mode: before?.mode }),
       );
       await noteWritten(run, out, beside);
@@ -159,6 +167,6 @@ export async function openRows(run: Run, out: OutFile, shape: Shape): Promise<Ro
       if (row.status === "completed") completed += 1;
       if (unwritten.length > FLUSH_CHARACTERS) flush();
     },
-    close: (hasStopped) => finish(hasStopped).finally(() => closeSync(file)),
+    close: (hasStopped) => finish(hasStopped).finally(() => isOpen && closeSync(file)),
   };
 }

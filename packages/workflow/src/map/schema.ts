@@ -1,5 +1,6 @@
 // A map's JSON Schema, checked before any call: a slip in it would else be paid for with every item.
 import { resolve } from "node:path";
+import { unescape as decode } from "node:querystring";
 import type { JsonSchema } from "@convoke/core";
 import { readTextFile } from "@convoke/core/files";
 import { messageOf } from "@convoke/core/helpers";
@@ -20,21 +21,24 @@ function resolves(root: unknown, ref: string): boolean {
   const steps = ref
     .split("/")
     .slice(1)
-    .map((step) => decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~"));
+    .map((step) => decode(step).replaceAll("~1", "/").replaceAll("~0", "~"));
   return steps.reduce((holder, step) => Object(holder)[step], root) !== undefined;
 }
 
-function* faultsOf(schema: unknown, at: string, root = schema): Generator<string> {
+function* faultsOf(schema: unknown, at: string, root = schema, outer = schema): Generator<string> {
   if (typeof schema === "boolean") return;
   if (typeof schema !== "object" || schema === null || Array.isArray(schema)) {
     yield `${at} must be a schema, such as { "type": "string" }`;
     return;
   }
   const given = Object.fromEntries(Object.entries(schema).filter(([, value]) => value !== undefined));
+  // A schema with an id of its own is the top for the references in it.
+  const scope = "$id" in given ? schema : outer;
   const types = [given.type ?? []].flat();
   if (types.some((type) => !TYPES.includes(type as string))) yield `${at}.type must be one of ${TYPES.join(", ")}`;
   for (const key of LISTS) if (key in given && !Array.isArray(given[key])) yield `${at}.${key} must be a list`;
-  if ("$ref" in given && !resolves(root, String(given.$ref))) yield `${at}.$ref must point to a part of this schema`;
+  if ("$ref" in given && ![root, scope].some((each) => resolves(each, String(given.$ref))))
+    yield `${at}.$ref must point to a part of this schema`;
   try {
     new RegExp(given.pattern ?? "", "u");
   } catch (error) {
@@ -43,11 +47,11 @@ function* faultsOf(schema: unknown, at: string, root = schema): Generator<string
   for (const key of HOLD_ONE.filter((each) => each in given)) {
     // An older draft writes a tuple as a list under `items`.
     for (const inner of key === "items" ? [given[key]].flat() : [given[key]])
-      yield* faultsOf(inner, `${at}.${key}`, root);
+      yield* faultsOf(inner, `${at}.${key}`, root, scope);
   }
   for (const key of HOLD_SEVERAL) {
     for (const [name, inner] of Object.entries(given[key] ?? {})) {
-      if (inner !== undefined) yield* faultsOf(inner, `${at}.${key}.${name}`, root);
+      if (inner !== undefined) yield* faultsOf(inner, `${at}.${key}.${name}`, root, scope);
     }
   }
 }
