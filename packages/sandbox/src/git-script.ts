@@ -63,7 +63,7 @@ run_shell_alias() {
   exec "$git" "$@"
 }
 run_program() {
-  links=\${TMPDIR:-/tmp}/.git-programs/$inputs
+  links=$inputs/requests/programs
   { mkdir -p "$links" && ln -s "$inputs/bin/git" "$links/git-$verb"; } 2>/dev/null
   CONVOKE_PATH=$PATH PATH=$links:$PATH exec "$git" "$@"
 }

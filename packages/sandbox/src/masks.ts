@@ -96,7 +96,7 @@ export function maskMaker(folder: string): (hidden: readonly ProtectedPath[]) =>
   }
 
   function maskOf(
-    { path, type, kind }: ProtectedPath,
+    { path, type, kind, isDenied }: ProtectedPath,
     repository: Repository | undefined,
     tracked: readonly Tracked[],
   ): Mask {
@@ -105,12 +105,13 @@ export function maskMaker(folder: string): (hidden: readonly ProtectedPath[]) =>
       isFolder ? isWithin(file, path) : file === path && mode.startsWith("100"),
     );
     const text = HIDDEN + (basename(path) === ".npmrc" ? registriesIn(path) : "");
-    const source = madeOnce(folder, [isFolder, own, text, kind], (placeholder) => {
+    const showsCommitted = !isFolder && kind === "secret" && !isDenied;
+    const source = madeOnce(folder, [isFolder, own, text, showsCommitted], (placeholder) => {
       if (isFolder) mkdirSync(placeholder);
       else if (own.length === 0) writeFileSync(placeholder, text);
       for (const entry of own)
         if (!isFolder || entry[0] !== path) writeLike(entry, join(placeholder, nameFrom(path, entry[0])));
-      const committed = !isFolder && kind === "secret" && own[0] && committedText(own[0]);
+      const committed = showsCommitted && own[0] && committedText(own[0]);
       if (committed) writeFileSync(placeholder, committed);
     });
     return {

@@ -12,7 +12,7 @@ import { type Areas, repositoryAt } from "./areas.js";
 import { HIDDEN } from "./masks.js";
 import type { MountPlan } from "./mount-plan.js";
 import type { Output } from "./output.js";
-import { holdsNothingNew, namesAsTarget } from "./own-secrets.js";
+import { namesAsTarget, nothingNewTo } from "./own-secrets.js";
 import { quoted, statsOf, textOf } from "./paths.js";
 import { previewOf } from "./preview.js";
 import type { Job } from "./sandbox.js";
@@ -82,13 +82,12 @@ export function guardNewSecrets(job: Job, areas: Areas, plan: MountPlan, stop: A
   /**
    * Whether there is good reason to think that the command made the file. It is then no secret, until it is changed.
    */
-  function isCommandsOwn({ path, kind, type }: ProtectedPath): boolean {
-    if (kind !== "secret" || type !== "file" || maskedFiles.has(path)) return false;
+  function isCommandsOwn({ path }: ProtectedPath): boolean {
     if (Date.now() - (claimed.get(path) ?? Date.now()) > WRITING_MS) return false;
     const { mtimeMs = 0, birthtimeMs = 0 } = statsOf(path) ?? {};
     // A command writes a file at once. One that changed long after it was made may hold what a person filled in.
     if (birthtimeMs > (startedAt ?? 0) && mtimeMs - birthtimeMs > WRITING_MS) return false;
-    if (namesAsTarget(job.command, path) || holdsNothingNew(job.command, path, smallTextOf(path))) return true;
+    if (namesAsTarget(job.command, path)) return true;
     // Tests and starting servers make keys, mostly in a new folder or where they did before. But in the hours that a
     // server then runs, so may a person.
     if (job.isBackground && Date.now() - (startedAt ?? 0) > START_UP_MS) return false;
@@ -99,14 +98,18 @@ export function guardNewSecrets(job: Job, areas: Areas, plan: MountPlan, stop: A
   /** The secrets that no mask covers, but for the command's own. */
   async function findUnmasked(fresh: readonly Scan[] = []): Promise<ProtectedPath[]> {
     const unmasked: ProtectedPath[] = [];
+    const holdsNothingNew = nothingNewTo(job.command);
     for (const { area } of areas.scans) {
       const { protectedPaths } = fresh.find((each) => each.area.path === area.path) ?? (await scan(area));
       for (const file of protectedPaths) {
         if (!isUnmasked(file)) continue;
         // The scan may be older than the check that took this file for the command's.
         if (claimed.has(file.path) && agentMade.has(file.path)) continue;
-        if (area.writable && isCommandsOwn(file)) {
-          agentMade.add(file.path);
+        const mayBeOwn = area.writable && file.kind === "secret" && file.type === "file" && !maskedFiles.has(file.path);
+        const isMade = mayBeOwn && isCommandsOwn(file);
+        if (isMade || (mayBeOwn && holdsNothingNew(file.path, smallTextOf(file.path)))) {
+          if (isMade) agentMade.add(file.path);
+          else agentMade.addVersion(file.path);
           // The rules note the agent's lines of a committed file when they look at it.
           area.rules.kindOf(file.name);
           claimed.set(file.path, claimed.get(file.path) ?? Date.now());

@@ -30,6 +30,8 @@ export interface ProtectedPath {
   readonly type: EntryType;
   /** `unreadable` and `unwritable` come from the user's rules. A `locked` folder cannot be listed. */
   readonly kind: "secret" | "unreadable" | "locked" | "unwritable" | "steering" | "passage" | "socket" | "git-pointer";
+  /** The user's rules deny reading it, though it has another kind. */
+  readonly isDenied?: boolean;
 }
 
 export interface Scan {
@@ -169,7 +171,8 @@ export async function scan(area: Area, { quick = false }: { readonly quick?: boo
     for (const inner of listing.folders) ahead.push(inner);
     for (const [entry, type] of listing.candidates) {
       const kind = kindOf(area, entry.name, type);
-      const found = kind && { name: entry.name, path: entry.path, type, kind };
+      const isDenied = kind === "secret" && area.denied?.isUnreadable(entry.name);
+      const found = kind && { name: entry.name, path: entry.path, type, kind, isDenied };
       if (found) protectedPaths.push(found);
       if (type === "folder" && !(found && isHidden(found))) ahead.push(entry);
     }
@@ -195,10 +198,12 @@ function secretBelow(folder: Buffer, rules: PathRules): string | undefined {
 }
 
 /** The target of a protected link gets the same protection as the link. */
-function targetOf(area: Area, { path, type, kind }: ProtectedPath): ProtectedPath[] {
+function targetOf(area: Area, { path, type, kind, isDenied }: ProtectedPath): ProtectedPath[] {
   if (type !== "link" || kind === "passage" || kind === "git-pointer") return [];
   const target = ifPresent(() => realpathSync(path));
   const stats = target && target !== area.path && isWithin(target, area.path) && statsOf(target);
   if (target && kind !== "secret" && area.rules.kindOf(nameFrom(area.path, target)) === "secret") return [];
-  return stats ? [{ name: nameFrom(area.path, target), path: target, type: typeOf(stats), kind }] : [];
+  if (!stats) return [];
+  const name = nameFrom(area.path, target);
+  return [{ name, path: target, type: typeOf(stats), kind, isDenied: isDenied || area.denied?.isUnreadable(name) }];
 }

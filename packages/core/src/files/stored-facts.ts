@@ -61,4 +61,6 @@ export const agentMade = {
   add(path: string): void {
     for (const key of [versionOf(path), path]) storedFacts.add("made", key);
   },
+  /** Like `add`, but says nothing of later files at this path. */
+  addVersion: (path: string): void => storedFacts.add("made", versionOf(path)),
 };

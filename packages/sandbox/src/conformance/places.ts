@@ -69,6 +69,29 @@ export function denials(open: Open): void {
     expect(read(".npmrc")).toContain("PRIVATE");
   });
 
+  test("a template that a person copies and fills in while commands run is a secret", async () => {
+    const { run, pause, commitAll, write } = open({ "secrets.example.yaml": "token:\n" });
+    commitAll();
+    const saves = [
+      ["secrets.yaml", "token:\n"],
+      ["secrets.yaml", "token: PRIVATE\n"],
+      [".env", "KEY=PRIVATE"],
+    ] as const;
+    for (const [name, text] of saves) {
+      const resume = await pause('echo "== install =="', 'echo "checking .env"');
+      write({ [name]: text });
+      await resume();
+    }
+    expect((await run("cat secrets.yaml .env")).output).toBe("# hidden\n# hidden\n");
+  });
+
+  test("a denied file does not read as committed once a person adds a key to it", async () => {
+    const { run, commitAll, write } = open({ ".env.csv": "A=PRIVATE\n" });
+    commitAll();
+    write({ ".env.csv": "A=PRIVATE\nAPI_KEY=x\n" });
+    expect((await run("cat .env.csv", { denied })).output).toMatch(/^# hidden/);
+  });
+
   test("git sees no change in a hidden file that it tracks, and commits none", async () => {
     const { run, git, commitAll, write, read } = open(files);
     commitAll();
