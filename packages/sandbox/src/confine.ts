@@ -23,7 +23,7 @@ import { attributeLines, ignoreLines, maskMaker } from "./masks.js";
 import { type MountPlan, planMounts, withoutGit } from "./mount-plan.js";
 import { watchMounts } from "./mount-watch.js";
 import { openProxy } from "./network.js";
-import { guardNewSecrets } from "./new-secrets.js";
+import { guardNewSecrets, type SecretGuard } from "./new-secrets.js";
 import { buildVariables } from "./package-managers.js";
 import { foldersBetween, isWithin } from "./paths.js";
 import { noteLocalPorts, openLocalPorts, relayScript } from "./ports.js";
@@ -82,6 +82,7 @@ interface Attempt {
   readonly plan: MountPlan;
   /** Filled by `prepare`. */
   readonly records: readonly OpenRecord[];
+  readonly secrets?: SecretGuard;
 }
 
 async function confirmQuickScans({ scans, sources }: Areas): Promise<void> {
@@ -170,7 +171,7 @@ export function confine(context: SandboxContext, { hasMounts, node = "node", lau
       let exitCode: number | null;
       const reviews: Review[] = [];
       try {
-        exitCode = await run({ job: guardedJob, areas, plan, records });
+        exitCode = await run({ job: guardedJob, areas, plan, records, secrets });
       } catch (error) {
         if (!(error instanceof TreeChanged)) throw error;
         if (attempt < MAX_ATTEMPTS) continue;
@@ -200,7 +201,7 @@ export function confine(context: SandboxContext, { hasMounts, node = "node", lau
     const first = { ...given, ports, read: [...given.read, ...personalPaths(personal)] };
     const reviews: Review[] = [];
 
-    const ended = await runProtected(first, false, async ({ job, areas, plan, records }) => {
+    const ended = await runProtected(first, false, async ({ job, areas, plan, records, secrets }) => {
       const env = {
         ...plainEnvironment(temp),
         ...gitSetUp(context, job, sandboxInputs, personal, areas, plan),
@@ -218,6 +219,7 @@ export function confine(context: SandboxContext, { hasMounts, node = "node", lau
       const stopServing = serveGit(job.inputs, async (script) => {
         const second = { ...job, signal: AbortSignal.any([job.signal, over.signal]) };
         const run = (each: Attempt): Promise<number | null> => launch({ ...each.job, script, env, port: proxy?.port });
+        await secrets?.noteOwn();
         const afterGit = records.map((record) => record.beforeGit());
         const ofGit = (await runProtected(second, true, run)).reviews;
         for (const update of afterGit) update(ofGit);

@@ -23,6 +23,8 @@ export interface SecretGuard {
   readonly output: Output;
   /** Call it just before the command starts. */
   start(): void;
+  /** Notes what the command has made so far, which git's own sandbox would else hide. */
+  noteOwn(): Promise<void>;
   /** The last check. `scans` are those that have been made since the command ended. */
   end(scans: readonly Scan[]): Promise<void>;
 }
@@ -183,6 +185,11 @@ export function guardNewSecrets(job: Job, areas: Areas, plan: MountPlan, stop: A
       startedAt = statsOf(join(job.inputs, "command"))?.ctimeMs ?? 0;
       if (job.isBackground) void untilEnd(queueCheck);
       else if (preview) void untilEnd(preview.pass);
+    },
+    async noteOwn() {
+      await findUnmasked();
+      // Only the checks of a background command count the time since a file was made.
+      if (!job.isBackground) claimed.clear();
     },
     async end(scans) {
       ended.abort();
