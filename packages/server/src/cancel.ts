@@ -2,8 +2,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Entry, LEAD_RUN, type SessionKey } from "@convoke/core";
 import { STATUS_TYPES } from "@convoke/core/stores";
-import { askToCancel, isAnswered, lastStartOrEnd } from "./due.js";
-import { isUnfinished, lastMark } from "./marks.js";
+import { askToCancel } from "./cancel-notes.js";
+import { isAnswered } from "./due.js";
+import { isUnfinished, lastMark, lastStartOrEnd } from "./marks.js";
 import type { Call } from "./route.js";
 
 const POLL_MS = 25;

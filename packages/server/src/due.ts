@@ -1,18 +1,10 @@
 // Decides whether a turn should go on without being asked, and lets only one server act on that.
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  type Entry,
-  LEAD_RUN,
-  type Lease,
-  type Outcome,
-  openJournal,
-  type SessionKey,
-  type Store,
-} from "@convoke/core";
-import { builtInNotes } from "@convoke/core/helpers";
+import { type Entry, LEAD_RUN, type Lease, type Outcome, type SessionKey, type Store } from "@convoke/core";
 import { STATUS_TYPES } from "@convoke/core/stores";
 import type { Runtime } from "@convoke/runtime";
-import { findLastMark, isUnfinished } from "./marks.js";
+import { isAskedToCancel } from "./cancel-notes.js";
+import { findLastMark, isUnfinished, lastStartOrEnd } from "./marks.js";
 import { requestsOf } from "./views.js";
 
 const CLAIM = { name: "server-resume", ttlMs: 10_000, attempts: 40, retryMs: 25 };
@@ -20,35 +12,10 @@ const CLAIM = { name: "server-resume", ttlMs: 10_000, attempts: 40, retryMs: 25 
 /** A turn that was cut off this often in a row may be what kills the process, so it is left for a person to resume. */
 const MAX_CRASHES = 5;
 
-const CONTROL = "control";
-/** `mark` is the `seq` of the lead's start or end that the user saw, so that a stale request cancels no later turn. */
-const CANCELS = builtInNotes<{ readonly mark: number; readonly withdraw: boolean }>("server-cancel");
-
-export async function askToCancel(store: Store, key: SessionKey, mark: Entry, withdraw: boolean): Promise<void> {
-  await openJournal(store, key).append(CONTROL, LEAD_RUN, [CANCELS.entry({ mark: mark.seq, withdraw })]);
-}
-
-async function isAskedToCancel(store: Store, key: SessionKey, { seq }: Entry): Promise<boolean> {
-  return CANCELS.in(await store.read(key, { stream: CONTROL, after: seq })).some(({ mark }) => mark === seq);
-}
-
-/** Whether the user has withdrawn the last turn. A resume would bring its requests back, or act on their answers. */
-export async function wasWithdrawn(store: Store, key: SessionKey): Promise<boolean> {
-  const [start] = await store.read(key, { stream: LEAD_RUN, types: ["turn-start"], only: "last" });
-  const after = start?.seq ?? 0;
-  const notes = CANCELS.in(await store.read(key, { stream: CONTROL, after }));
-  return notes.some(({ mark, withdraw }) => withdraw && mark >= after);
-}
-
 /** Whether a request that the turn ended with has since been answered. */
 export async function isAnswered(runtime: Runtime, key: SessionKey, end: Outcome): Promise<boolean> {
   const open = new Set((await runtime.pending(key.sessionId, key)).map(({ id }) => id));
   return requestsOf(end).some(({ id }) => !open.has(id));
-}
-
-/** The lead's last mark that is no resume. */
-export async function lastStartOrEnd(store: Store, key: SessionKey): Promise<Entry | undefined> {
-  return (await store.read(key, { stream: LEAD_RUN, types: ["turn-start", "run-end"], only: "last" }))[0];
 }
 
 async function keepsCrashing(store: Store, key: SessionKey, mark: Entry): Promise<boolean> {
@@ -85,8 +52,9 @@ async function claim(store: Store, key: SessionKey): Promise<Lease | undefined> 
 }
 
 /**
- * Calls `start` if the turn is due to be cancelled, or to go on and `isAllowed`, and returns whether it did. The turn's own lease keeps two servers from driving it
- * at once. The claim also keeps the second from resuming it after the first has driven it to a failure or a cancel.
+ * Calls `start` if the turn is due to be cancelled, or to go on and `isAllowed`, and returns whether it did. The turn's
+ * own lease keeps two servers from driving it at once. The claim also keeps the second from resuming it after the first
+ * has driven it to a failure or a cancel.
  */
 export async function claimIfDue(
   runtime: Runtime,

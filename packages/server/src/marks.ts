@@ -21,6 +21,15 @@ export async function lastMark(store: Store, key: SessionKey): Promise<Entry> {
   throw new HttpError("session_not_found", `There is no session ${JSON.stringify(key.sessionId)}.`);
 }
 
+/** The lead's last mark that is no resume. */
+export async function lastStartOrEnd(store: Store, key: SessionKey): Promise<Entry | undefined> {
+  return (await store.read(key, { stream: LEAD_RUN, types: ["turn-start", "run-end"], only: "last" }))[0];
+}
+
+export async function lastTurnStart(store: Store, key: SessionKey): Promise<Entry | undefined> {
+  return (await store.read(key, { stream: LEAD_RUN, types: ["turn-start"], only: "last" }))[0];
+}
+
 /** Whether the turn is running, or was cut off. */
 export function isUnfinished(mark: Entry): boolean {
   return mark.type !== "run-end" || wasShutDown(mark);

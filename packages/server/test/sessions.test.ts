@@ -150,3 +150,8 @@ test("only a caller who may approve sets the permission mode", async () => {
   await as("solo").post("/sessions/s/messages", message);
   expect(await runtime.permissionMode("s", { userId: "solo" })).toBe("accept-edits");
 });
+
+test("a stream tells proxies and compression middleware not to hold it back", async () => {
+  const { headers } = await (await app()).ann.send("POST", "/sessions/s/messages", { content: "Hi", stream: true });
+  expect([headers.get("cache-control"), headers.get("x-accel-buffering")]).toEqual(["no-store, no-transform", "no"]);
+});

@@ -5,7 +5,7 @@ import { ANSWER_TEXT, type Answer, recordAnswers } from "../answers.js";
 import { fromDataUrl } from "../content.js";
 import { lastOpening } from "../driver.js";
 import { HttpError } from "../errors.js";
-import { findLastMark, isUnfinished } from "../marks.js";
+import { findLastMark, isUnfinished, lastTurnStart } from "../marks.js";
 import { findRepeat, type SentMessage } from "../repeats.js";
 import { type Call, listOf, parse, type Route, route } from "../route.js";
 import { FILENAME, MAX_PARTS, MESSAGE_ID, type SessionEvent, type SessionResult } from "../schemas.js";
@@ -80,10 +80,10 @@ async function replayTurn(
   stream: EventStream,
   from = 0,
 ): Promise<SessionResult> {
-  const [turn] = await call.runtime.store.read(key, { stream: LEAD_RUN, types: ["turn-start"], only: "last" });
+  const since = from || ((await lastTurnStart(call.runtime.store, key))?.seq ?? 0);
   for (let isFirst = true; ; isFirst = false) {
     const { exchanges, seq } = await readChat(call, key);
-    const replies = exchanges.filter((each) => each.seq >= (from || (turn?.seq ?? 0))).map(({ reply }) => reply);
+    const replies = exchanges.filter((each) => each.seq >= since).map(({ reply }) => reply);
     // A client empties a message only when the id changes, so the stream leaves the first message before it repeats it.
     if (!isFirst) encoder.replay({ id: replies.at(-1)?.id ?? "", steps: [], requests: [] });
     for (const reply of replies) encoder.replay(reply);
