@@ -8,11 +8,12 @@ import { inform, print, printJson } from "../output.js";
 import { readSetup } from "../setup.js";
 import { turn } from "./turn.js";
 
-function jsonOf(flag: string, read: () => string, advice: string): unknown {
+function argsOf(text: string): unknown {
   try {
-    return JSON.parse(read());
+    return JSON.parse(text);
   } catch (cause) {
-    throw new ConvokeError("invalid_input", `${flag}: ${messageOf(cause)}. ${advice}`, { cause });
+    const advice = `It must be JSON, such as '{"dir":"src"}', or '"some text"' with its double quotes.`;
+    throw new ConvokeError("invalid_input", `--args: ${messageOf(cause)}. ${advice}`, { cause });
   }
 }
 
@@ -34,8 +35,7 @@ async function list({ workspace, json }: WorkflowFlags): Promise<number> {
 export function workflow(flags: WorkflowFlags, script?: string): Promise<number> {
   if (script === undefined) return list(flags);
   const { args } = flags;
-  const advice = `It must be JSON, such as '{"dir":"src"}', or '"some text"' with its double quotes.`;
-  return start(flags, { script, args: args === undefined ? undefined : jsonOf("--args", () => args, advice) });
+  return start(flags, { script, args: args === undefined ? undefined : argsOf(args) });
 }
 
 export async function map(flags: MapFlags, agent: string, input?: string): Promise<number> {

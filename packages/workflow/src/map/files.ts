@@ -1,9 +1,10 @@
 // Files of the workspace as items.
 import { globSync, realpathSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { ConvokeError } from "@convoke/core";
 import { askGitAsync, blobIdOf, isFile, isInside, nameFrom } from "@convoke/core/files";
+import { storedPath } from "../paths.js";
 import type { Input } from "./input.js";
 
 /** Convoke writes these as a map runs, and no agent can read them. */
@@ -33,7 +34,7 @@ export function filesInput(patterns: readonly string[], cwd: string, workspace: 
   for (const pattern of patterns.filter((each) => each.startsWith("!"))) {
     for (const path of matchesOf(pattern.slice(1), from)) paths.delete(path);
   }
-  if (out) paths.delete(join(realpathSync.native(dirname(out)), basename(out)));
+  if (out) paths.delete(resolve(root, storedPath(out, workspace)));
   const names = [...paths]
     .map((path) => nameFrom(root, path))
     .filter((name) => !RECORDS.test(name))

@@ -94,22 +94,24 @@ export interface OutFile {
   readonly name: string;
 }
 
-/** Throws if the session has written the file, and it now has other content, such as a person's corrections. */
-export async function checkUnedited({ journal }: Run, { path, name }: OutFile): Promise<void> {
+/**
+ * Throws if the session has written the file, and it now has other content, such as a person's corrections. Returns
+ * whether the session knows its content.
+ */
+export async function checkUnedited({ journal }: Run, { path, name }: OutFile): Promise<boolean> {
   const written = WRITTEN.in(await journal.read({ stream: STREAM })).filter((each) => each.path === name);
-  if (written.length === 0 || !statSync(path, { throwIfNoEntry: false })?.size) return;
+  if (written.length === 0 || !statSync(path, { throwIfNoEntry: false })?.size) return false;
   const now = await digestOf(path);
-  if (!written.some(({ digest }) => digest === now))
-    throw refuseOut(path, `it has changed since this session wrote it. ${MOVE_IT}`);
+  if (written.some(({ digest }) => digest === now)) return true;
+  throw refuseOut(path, `it has changed since this session wrote it. ${MOVE_IT}`);
 }
 
-/** Call it before `next` takes the place of `path`, so that a crash between the two leaves no unknown file. */
-export async function noteWritten({ id, journal }: Run, { path, name }: OutFile, next: string): Promise<void> {
-  const present = statSync(path, { throwIfNoEntry: false }) ? [path] : [];
-  const digests = await Promise.all([...present, next].map(digestOf));
+/** Notes the content of `files` as the session's own for `out`. */
+export async function noteWritten({ id, journal }: Run, out: OutFile, files: readonly string[]): Promise<void> {
+  const digests = await Promise.all(files.map(digestOf));
   await journal.append(
     STREAM,
     id,
-    digests.map((digest) => WRITTEN.entry({ path: name, digest })),
+    digests.map((digest) => WRITTEN.entry({ path: out.name, digest })),
   );
 }

@@ -12,7 +12,7 @@ import { parseJson } from "./json.js";
 import { checkOut } from "./out.js";
 import { readInput, STANDARD_INPUT } from "./read.js";
 import { type MapRow, openRows } from "./rows.js";
-import { isOfLibrary, schemaOf } from "./schema.js";
+import { isStandardSchema, schemaOf } from "./schema.js";
 import { fieldOf, fieldsOf, fill } from "./template.js";
 
 export interface MapOptions {
@@ -148,7 +148,7 @@ export async function mapPlan(
           tokens += totalTokens(usage);
           cost = cost === undefined || usage.cost === undefined ? undefined : cost + usage.cost;
         }
-        const isRounded = result.output !== answer && !isOfLibrary(output) && LONG_INTEGER.test(answer);
+        const isRounded = result.output !== answer && !isStandardSchema(output) && LONG_INTEGER.test(answer);
         const value = isRounded ? parseJson(answer, LONG_INTEGER) : result.output;
         return { index, item, status, output: value ?? null, reason, branch };
       } catch (error) {

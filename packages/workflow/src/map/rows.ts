@@ -137,7 +137,7 @@ export async function openRows(run: Run, out: OutFile, shape: Shape): Promise<Ro
     const before = statSync(given, { throwIfNoEntry: false });
     // A map may run for hours, in which a person may have saved something there.
     checkOut(given);
-    await checkUnedited(run, out);
+    const isKnown = await checkUnedited(run, out);
     if (
       before?.size &&
       (completed === 0 || (hasStopped && completed < (await completedIn(given).catch(() => Infinity))))
@@ -151,7 +151,8 @@ export async function openRows(run: Run, out: OutFile, shape: Shape): Promise<Ro
         createReadStream("", { fd: file, start: 0 }),
         createWriteStream(beside, { flags: "wx", mode: before?.mode }),
       );
-      await noteWritten(run, out, beside);
+      // The earlier file counts too, since a crash may come before the rename.
+      await noteWritten(run, out, before && !isKnown ? [given, beside] : [beside]);
       renameSync(beside, path);
       return true;
     } catch (error) {

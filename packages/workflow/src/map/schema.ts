@@ -7,13 +7,24 @@ import { messageOf } from "@convoke/core/helpers";
 import { badInput } from "./input.js";
 
 const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
-const LISTS = ["enum", "required", "anyOf", "oneOf", "allOf", "prefixItems"];
-const HOLD_ONE = ["items", "additionalProperties", "not", "if", "then", "else"];
-const HOLD_SEVERAL = ["properties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems"];
-const SAY_SOMETHING = ["type", "enum", "const", "$ref", "properties", "required", "items", "anyOf", "oneOf", "allOf"];
+const LIST_KEYWORDS = ["enum", "required", "anyOf", "oneOf", "allOf", "prefixItems"];
+const SCHEMA_KEYWORDS = ["items", "additionalProperties", "not", "if", "then", "else"];
+const SCHEMA_COLLECTION_KEYWORDS = ["properties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems"];
+const CONSTRAINING_KEYWORDS = [
+  "type",
+  "enum",
+  "const",
+  "$ref",
+  "properties",
+  "required",
+  "items",
+  "anyOf",
+  "oneOf",
+  "allOf",
+];
 
 /** Such as zod's, which checks itself and may change the value. */
-export const isOfLibrary = (schema: unknown): boolean => "~standard" in Object(schema);
+export const isStandardSchema = (schema: unknown): boolean => "~standard" in Object(schema);
 
 function resolves(root: unknown, ref: string): boolean {
   if (ref !== "#" && !ref.startsWith("#/"))
@@ -36,7 +47,7 @@ function* faultsOf(schema: unknown, at: string, root = schema, outer = schema): 
   const scope = "$id" in given ? schema : outer;
   const types = [given.type ?? []].flat();
   if (types.some((type) => !TYPES.includes(type as string))) yield `${at}.type must be one of ${TYPES.join(", ")}`;
-  for (const key of LISTS) if (key in given && !Array.isArray(given[key])) yield `${at}.${key} must be a list`;
+  for (const key of LIST_KEYWORDS) if (key in given && !Array.isArray(given[key])) yield `${at}.${key} must be a list`;
   if ("$ref" in given && ![root, scope].some((each) => resolves(each, String(given.$ref))))
     yield `${at}.$ref must point to a part of this schema`;
   try {
@@ -44,12 +55,12 @@ function* faultsOf(schema: unknown, at: string, root = schema, outer = schema): 
   } catch (error) {
     yield `${at}.pattern must be one that JavaScript reads with the flag u (${messageOf(error)})`;
   }
-  for (const key of HOLD_ONE.filter((each) => each in given)) {
+  for (const key of SCHEMA_KEYWORDS.filter((each) => each in given)) {
     // An older draft writes a tuple as a list under `items`.
     for (const inner of key === "items" ? [given[key]].flat() : [given[key]])
       yield* faultsOf(inner, `${at}.${key}`, root, scope);
   }
-  for (const key of HOLD_SEVERAL) {
+  for (const key of SCHEMA_COLLECTION_KEYWORDS) {
     for (const [name, inner] of Object.entries(given[key] ?? {})) {
       if (inner !== undefined) yield* faultsOf(inner, `${at}.${key}.${name}`, root, scope);
     }
@@ -68,9 +79,9 @@ function readJson(path: string, name: string): JsonSchema {
 export function schemaOf(given: JsonSchema | string, cwd: string): JsonSchema {
   const name = typeof given === "string" ? `--schema ${given}` : "The map's schema";
   const schema = typeof given === "string" ? readJson(resolve(cwd, given), name) : given;
-  if (isOfLibrary(schema)) return schema;
+  if (isStandardSchema(schema)) return schema;
   const [fault] = faultsOf(schema, "$");
   if (fault) throw badInput(name, `${fault}.`);
-  if (SAY_SOMETHING.some((key) => key in Object(schema))) return schema;
+  if (CONSTRAINING_KEYWORDS.some((key) => key in Object(schema))) return schema;
   throw badInput(name, 'it has no "type", so any answer would fit. Give the schema itself, with nothing around it.');
 }
