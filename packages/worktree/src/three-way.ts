@@ -62,9 +62,8 @@ function withLineEnd({ kind, bytes }: FileEntry, end: LineEnd): FileEntry {
 function withSameLineEnds(sides: Sides): Sides {
   const { base, ours, theirs, startVersion = versionOf(base) } = sides;
   if (!isText(base) || !isText(ours)) return sides;
-  const start = [base, withLineEnd(base, "\n"), withLineEnd(base, "\r\n")].find(
-    (each) => versionOf(each) === startVersion,
-  );
+  const isStart = (each: FileEntry): boolean => versionOf(each) === startVersion;
+  const start = isStart(base) ? base : [withLineEnd(base, "\n"), withLineEnd(base, "\r\n")].find(isStart);
   const was = start ? lineEndOf(start) : "mixed";
   const end = [ours, theirs].map((side) => isText(side) && lineEndOf(side)).find((each) => each && each !== was);
   if (!end || end === "mixed" || !was || versionOf(ours) === startVersion) return { base: start ?? base, ours, theirs };
